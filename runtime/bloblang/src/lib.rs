@@ -1,0 +1,1 @@
+//! What compiled Bloblang runs on: its context, operators and assignments.

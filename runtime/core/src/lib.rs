@@ -1,0 +1,1 @@
+//! Pipesmith's value type, JSON scanner and messages.

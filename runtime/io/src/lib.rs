@@ -1,0 +1,1 @@
+//! Inputs, outputs, buffers and scanners that need no network.

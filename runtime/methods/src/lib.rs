@@ -1,0 +1,1 @@
+//! Bloblang's everyday functions and methods.

@@ -1,0 +1,1 @@
+//! Processors, caches and rate limits.
