@@ -85,8 +85,14 @@ pub enum ExprKind {
     Not(Box<Expr>),
     /// `-x` is `0 - x`.
     Binary(Operator, Box<Expr>, Box<Expr>),
-    If { branches: Vec<(Expr, Expr)>, otherwise: Option<Box<Expr>> },
-    Match { subject: Option<Box<Expr>>, cases: Vec<(Pattern, Expr)> },
+    If {
+        branches: Vec<(Expr, Expr)>,
+        otherwise: Option<Box<Expr>>,
+    },
+    Match {
+        subject: Option<Box<Expr>>,
+        cases: Vec<(Pattern, Expr)>,
+    },
     /// `name -> body`, which names the context that it is given and leaves `this` as it was.
     Lambda(Name, Box<Expr>),
     /// `target.(body)`.
@@ -138,4 +144,23 @@ pub enum Operator {
     GreaterOrEqual,
     And,
     Or,
+}
+
+impl Literal {
+    /// A number, without its fraction.
+    pub fn as_int(&self) -> Option<i64> {
+        match *self {
+            Self::Int(int) => Some(int),
+            Self::Float(float) => pipesmith_core::Value::Float(float).as_int().ok(),
+            _ => None,
+        }
+    }
+
+    pub fn as_float(&self) -> Option<f64> {
+        match *self {
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            _ => None,
+        }
+    }
 }

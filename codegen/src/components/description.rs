@@ -97,8 +97,15 @@ pub enum Type {
 }
 
 impl Kind {
-    pub const ALL: [Self; 7] =
-        [Self::Input, Self::Buffer, Self::Processor, Self::Output, Self::Cache, Self::RateLimit, Self::Scanner];
+    pub const ALL: [Self; 7] = [
+        Self::Input,
+        Self::Buffer,
+        Self::Processor,
+        Self::Output,
+        Self::Cache,
+        Self::RateLimit,
+        Self::Scanner,
+    ];
 
     pub const fn name(self) -> &'static str {
         match self {
@@ -111,6 +118,21 @@ impl Kind {
             Self::Scanner => "scanner",
         }
     }
+
+    pub fn with_article(self) -> String {
+        let article = if matches!(self, Self::Input | Self::Output) { "an" } else { "a" };
+        format!("{article} {}", self.name().replace('_', " "))
+    }
+
+    /// What a component of this kind is when it doesn't say.
+    pub const fn default_name(self) -> Option<&'static str> {
+        match self {
+            Self::Input => Some("stdin"),
+            Self::Buffer => Some("none"),
+            Self::Output => Some("stdout"),
+            _ => None,
+        }
+    }
 }
 
 impl Component {
@@ -121,6 +143,11 @@ impl Component {
     /// The usual settings: a struct called `Settings`.
     pub const fn fields(self, fields: &'static [Field]) -> Self {
         self.settings(Type::Object("Settings", fields))
+    }
+
+    /// Empty where its settings are not an object.
+    pub const fn own_fields(&self) -> &'static [Field] {
+        if let Type::Object(_, fields) = self.settings { fields } else { &[] }
     }
 
     pub const fn settings(self, settings: Type) -> Self {

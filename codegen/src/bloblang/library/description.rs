@@ -3,7 +3,7 @@
 //!
 //! The emitted call is `runtime(arena, [&STATE,] [target,] arguments..) -> Result<Value>`.
 
-use crate::bloblang::ast::Literal;
+use crate::bloblang::ast::{Expr, Literal};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Builtin {
@@ -18,10 +18,15 @@ pub struct Builtin {
     pub runtime: &'static str,
     /// A `Default + Sync` type, of which each call site gets its own.
     pub state: Option<&'static str>,
+    /// Run at `check` on the arguments together, where none of them needs a message.
+    pub check: Option<CheckArguments>,
     pub effect: Effect,
     pub status: Status,
     pub example: Example,
 }
+
+/// Is given the arguments as a call holds them.
+pub type CheckArguments = fn(&[Option<Expr>]) -> Result<(), Objection>;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Effect {
@@ -49,12 +54,17 @@ pub struct Example {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Parameter {
+    /// An argument for `default` also stands in for a target that fails, which the method sees as null.
     pub name: &'static str,
     pub passed: Passed,
     pub presence: Presence,
+    /// Whether the argument must be the same for every message.
+    pub fixed: bool,
     /// Run on a literal argument at `check`.
-    pub check: Option<fn(&Literal) -> Result<(), Objection>>,
+    pub check: Option<Check>,
 }
+
+pub type Check = fn(&Literal) -> Result<(), Objection>;
 
 /// How an argument reaches the runtime function.
 #[derive(Clone, Copy, Debug)]
@@ -173,6 +183,7 @@ impl Builtin {
             returns: Returns::Unknown,
             runtime,
             state: None,
+            check: None,
             effect: Effect::Pure,
             status: Status::Stable,
             example: Example { mapping: "", input: "", output: "" },
@@ -199,6 +210,10 @@ impl Builtin {
         Self { state: Some(path), ..self }
     }
 
+    pub const fn checked(self, check: CheckArguments) -> Self {
+        Self { check: Some(check), ..self }
+    }
+
     pub const fn effect(self, effect: Effect) -> Self {
         Self { effect, ..self }
     }
@@ -219,7 +234,7 @@ impl Builtin {
 
 impl Parameter {
     pub const fn new(name: &'static str, passed: Passed) -> Self {
-        Self { name, passed, presence: Presence::Required, check: None }
+        Self { name, passed, presence: Presence::Required, fixed: false, check: None }
     }
 
     pub const fn optional(self) -> Self {
@@ -230,11 +245,15 @@ impl Parameter {
         Self { presence: Presence::Default(preset), ..self }
     }
 
+    pub const fn fixed(self) -> Self {
+        Self { fixed: true, ..self }
+    }
+
     pub const fn variadic(self) -> Self {
         Self { presence: Presence::Variadic, ..self }
     }
 
-    pub const fn checked(self, check: fn(&Literal) -> Result<(), Objection>) -> Self {
+    pub const fn checked(self, check: Check) -> Self {
         Self { check: Some(check), ..self }
     }
 }

@@ -1,0 +1,123 @@
+//! The build cache: the unpacked libraries, recent projects and one Cargo target for all of them.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use anyhow::{Context, Result};
+
+/// How many configs stay ready to run without a build.
+const PROJECTS_KEPT: usize = 32;
+/// How many releases' libraries stay.
+const SDKS_KEPT: usize = 3;
+
+/// The cache, for this process alone.
+pub struct Cache {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl Cache {
+    pub fn lock() -> Result<Self> {
+        let root = std::path::absolute(location()?)?;
+        let lock =
+            fs::create_dir_all(&root).and_then(|()| File::create(root.join("lock"))).with_context(|| {
+                format!(
+                    "cannot use {} as the build cache; set PIPESMITH_CACHE to another folder",
+                    root.display()
+                )
+            })?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            eprintln!("Waiting for another build to finish");
+        }
+        lock.lock().context("cannot lock the build cache")?;
+        Ok(Self { root, _lock: lock })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    pub fn target(&self) -> PathBuf {
+        self.root.join("target")
+    }
+
+    pub fn projects(&self) -> PathBuf {
+        self.root.join("projects")
+    }
+
+    pub fn size(&self) -> u64 {
+        self.contents().map(|path| size_of(&path)).sum()
+    }
+
+    pub fn clear(&self) -> Result<()> {
+        self.contents().try_for_each(|path| {
+            fs::remove_dir_all(&path).with_context(|| format!("cannot remove {}", path.display()))
+        })
+    }
+
+    /// Only what we put there: the user may have chosen a folder that holds other things.
+    fn contents(&self) -> impl Iterator<Item = PathBuf> {
+        [self.target(), self.projects()].into_iter().filter(|path| path.exists()).chain(self.sdks())
+    }
+
+    fn sdks(&self) -> impl Iterator<Item = PathBuf> {
+        children(&self.root).filter(|path| name_of(path).starts_with("sdk-"))
+    }
+
+    /// Removes what was used longest ago. A failure here costs only disk space.
+    pub fn evict(&self, current_project: &str) {
+        for sdk in all_but_newest(self.sdks(), SDKS_KEPT) {
+            let _ = fs::remove_dir_all(sdk);
+        }
+        let others = children(&self.projects()).filter(|path| name_of(path) != current_project);
+        for project in all_but_newest(others, PROJECTS_KEPT - 1) {
+            let profiles = children(&self.target()).map(|triple| triple.join("release"));
+            let profiles = profiles.chain([self.target().join("release")]);
+            let folders =
+                profiles.flat_map(|at| ["deps", ".fingerprint", "incremental", ""].map(|name| at.join(name)));
+            let artifacts = folders.flat_map(|folder| children(&folder));
+            for path in
+                artifacts.filter(|path| name_of(path).starts_with(name_of(&project))).chain([project.clone()])
+            {
+                let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
+            }
+        }
+    }
+}
+
+/// Marks a folder of the cache as just used.
+pub fn touch(folder: &Path) -> std::io::Result<()> {
+    File::open(folder)?.set_modified(SystemTime::now())
+}
+
+fn location() -> Result<PathBuf> {
+    let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
+    let under_home = if cfg!(target_os = "macos") { "Library/Caches" } else { ".cache" };
+    let user_cache = || variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(under_home)));
+    variable("PIPESMITH_CACHE")
+        .or_else(|| Some(user_cache()?.join("pipesmith")))
+        .context("there is no home folder to keep the build cache in; set PIPESMITH_CACHE")
+}
+
+fn all_but_newest(paths: impl Iterator<Item = PathBuf>, kept: usize) -> impl Iterator<Item = PathBuf> {
+    let mut paths: Vec<_> = paths.collect();
+    paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
+    paths.into_iter().rev().skip(kept)
+}
+
+fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+fn name_of(path: &Path) -> &str {
+    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+}
+
+fn size_of(path: &Path) -> u64 {
+    match path.symlink_metadata() {
+        Ok(metadata) if metadata.is_dir() => children(path).map(|child| size_of(&child)).sum(),
+        Ok(metadata) => metadata.len(),
+        Err(_) => 0,
+    }
+}

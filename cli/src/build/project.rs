@@ -1,0 +1,72 @@
+//! The Cargo project that holds one config's Rust.
+
+use std::fs;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use pipesmith_codegen::emit::Generated;
+
+use super::cache::{self, Cache};
+use super::{Profile, sdk};
+
+pub struct Project {
+    /// A hash of all that goes into it: two packages of one name would share an executable.
+    pub name: String,
+    pub folder: PathBuf,
+}
+
+impl Project {
+    pub const MAIN: &str = "src/main.rs";
+
+    pub fn write(cache: &Cache, generated: &Generated, rust: &str, profile: &Profile) -> Result<Self> {
+        let sdk = sdk::locate(cache)?;
+        let dependencies = dependencies(generated, &sdk);
+        let mut hasher = DefaultHasher::new();
+        (&dependencies, rust, profile).hash(&mut hasher);
+        let name = format!("flow_{:016x}", hasher.finish());
+        let folder = cache.projects().join(&name);
+        let write = || -> std::io::Result<()> {
+            // An unchanged project keeps its times, so Cargo has nothing to do.
+            if !folder.exists() {
+                fs::create_dir_all(cache.projects())?;
+                let partial = tempfile::tempdir_in(cache.projects())?;
+                fs::create_dir(partial.path().join("src"))?;
+                fs::write(partial.path().join(Self::MAIN), rust)?;
+                fs::write(partial.path().join("Cargo.toml"), manifest(&name, &dependencies, profile))?;
+                fs::copy(sdk.join("Cargo.lock"), partial.path().join("Cargo.lock"))?;
+                fs::rename(partial.keep(), &folder)?;
+            }
+            cache::touch(&folder)
+        };
+        write().with_context(|| format!("cannot write {}", folder.display()))?;
+        Ok(Self { name, folder })
+    }
+}
+
+fn dependencies(generated: &Generated, sdk: &Path) -> String {
+    // JSON's strings and arrays of strings are valid TOML.
+    let path = serde_json::Value::from(sdk.join("runtime").to_string_lossy());
+    let features: serde_json::Value = generated.features.iter().map(String::as_str).collect();
+    let others = generated.dependencies.iter().map(|(name, value)| format!("{name} = {value}\n"));
+    format!("pipesmith = {{ path = {path}, features = {features} }}\n{}", others.collect::<String>())
+}
+
+fn manifest(name: &str, dependencies: &str, profile: &Profile) -> String {
+    let lto = if profile.lto { "lto = true\ncodegen-units = 1\n" } else { "" };
+    format!(
+        r#"[package]
+name = "{name}"
+version = "0.0.0"
+edition = "2021"
+
+[workspace]
+resolver = "3"
+
+[dependencies]
+{dependencies}
+[profile.release]
+strip = true
+{lto}"#
+    )
+}

@@ -1,0 +1,8 @@
+//! One module for each subcommand.
+
+pub mod blobl;
+pub mod build;
+pub mod cache;
+pub mod check;
+pub mod expand;
+pub mod run;

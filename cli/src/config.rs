@@ -1,0 +1,57 @@
+//! The arguments that say which config to compile, and how to read it.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use pipesmith_codegen::graph::Graph;
+use pipesmith_codegen::{Compilation, Options};
+
+use crate::report::{self, Reported};
+
+#[derive(clap::Args, Clone, Default)]
+pub struct Reading {
+    /// A file of further resources
+    #[arg(short, long, value_name = "FILE")]
+    resources: Vec<PathBuf>,
+    /// Set a field of a pipeline
+    #[arg(short, long, value_name = "PATH=VALUE", value_parser = assignment)]
+    set: Vec<(String, String)>,
+    /// Write a variable into a pipeline now, rather than read it at start
+    #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
+    build_env: Vec<(String, String)>,
+    /// Skip the optimising passes, to get the reference path
+    #[arg(long)]
+    no_optimize: bool,
+}
+
+fn assignment(text: &str) -> Result<(String, String)> {
+    let (name, value) = text.split_once('=').context("it needs a `=`")?;
+    Ok((name.to_owned(), value.to_owned()))
+}
+
+impl Reading {
+    pub fn compilation(&self) -> Compilation {
+        Compilation::new(Options {
+            no_optimize: self.no_optimize,
+            resources: self.resources.clone(),
+            overrides: self.set.clone(),
+            build_env: self.build_env.clone(),
+        })
+    }
+
+    /// Checks a config, showing its warnings and errors.
+    pub fn check(&self, file: &Path) -> Result<(Graph, Compilation)> {
+        let mut cx = self.compilation();
+        let graph = pipesmith_codegen::check(file, &mut cx);
+        report::diagnostics(&mut cx)?;
+        Ok((graph.ok_or(Reported)?, cx))
+    }
+}
+
+/// The file that was named, or else the one that this folder holds.
+pub fn file_or_default(file: Option<PathBuf>) -> Result<PathBuf> {
+    file.or_else(|| {
+        ["dataflow.yaml", "pipeline.yaml"].into_iter().map(PathBuf::from).find(|path| path.exists())
+    })
+    .context("there is no dataflow.yaml or pipeline.yaml here; name the config's file")
+}

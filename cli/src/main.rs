@@ -1,0 +1,51 @@
+//! The `pipesmith` command: argument parsing, and driving Cargo.
+
+mod build;
+mod commands;
+mod config;
+mod report;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Compiles a Benthos pipeline or an SDF dataflow into a small static executable.
+#[derive(Parser)]
+#[command(name = "pipesmith", version)]
+enum Command {
+    /// Run every check that needs no Rust compiler
+    #[command(visible_alias = "lint")]
+    Check(commands::check::Args),
+    /// Compile a config into a static executable
+    Build(commands::build::Args),
+    /// Build a config if it has changed, then run it
+    Run(commands::run::Args),
+    /// Print the Rust that a config compiles to
+    Expand(commands::expand::Args),
+    /// Try a Bloblang mapping on the lines of stdin
+    Blobl(commands::blobl::Args),
+    /// Show or clear the build cache
+    Cache(commands::cache::Args),
+}
+
+fn main() -> ExitCode {
+    let command = Command::parse();
+    let worker =
+        std::thread::Builder::new().stack_size(pipesmith_codegen::STACK_BYTES).spawn(|| execute(command));
+    match worker.map(|worker| worker.join()) {
+        Ok(Ok(result)) => result.unwrap_or_else(report::failure),
+        Ok(Err(panic)) => std::panic::resume_unwind(panic),
+        Err(error) => report::failure(error.into()),
+    }
+}
+
+fn execute(command: Command) -> anyhow::Result<ExitCode> {
+    match command {
+        Command::Check(args) => commands::check::run(args),
+        Command::Build(args) => commands::build::run(args),
+        Command::Run(args) => commands::run::run(args),
+        Command::Expand(args) => commands::expand::run(args),
+        Command::Blobl(args) => commands::blobl::run(args),
+        Command::Cache(args) => commands::cache::run(args),
+    }
+}

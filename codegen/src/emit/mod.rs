@@ -1,0 +1,133 @@
+//! Turns the graph into Rust. What is emitted is thin glue: the semantics live in the runtime.
+
+pub mod bloblang;
+mod generated;
+pub mod node;
+mod stream;
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+pub use generated::{Generated, Source};
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote};
+
+use crate::Compilation;
+use crate::env::{Part, Template, Variable};
+use crate::graph::Graph;
+use crate::source::{Span, Text};
+
+/// Emits a checked graph. Every way in calls this.
+pub fn program(graph: &Graph, cx: &mut Compilation) -> Generated {
+    let mut emitter = Emitter::new(cx);
+    let body = match &graph.stream {
+        Some(stream) => stream::main(&mut emitter, stream),
+        None => quote!(::std::process::ExitCode::SUCCESS),
+    };
+    emitter.item(quote! {
+        pub fn main() -> ::std::process::ExitCode { #body }
+    });
+    emitter.finish()
+}
+
+pub struct Emitter<'a> {
+    pub cx: &'a mut Compilation,
+    pub optimize: bool,
+    items: TokenStream,
+    startup: TokenStream,
+    names: HashMap<String, usize>,
+    features: BTreeSet<String>,
+    dependencies: BTreeMap<String, String>,
+    verbatim: Vec<Text>,
+}
+
+impl<'a> Emitter<'a> {
+    pub fn new(cx: &'a mut Compilation) -> Self {
+        Self {
+            optimize: !cx.options.no_optimize,
+            cx,
+            items: TokenStream::new(),
+            startup: TokenStream::new(),
+            names: HashMap::new(),
+            features: BTreeSet::new(),
+            dependencies: BTreeMap::new(),
+            verbatim: Vec::new(),
+        }
+    }
+
+    /// A fresh name that leads back to its line, in the case of its stem.
+    pub fn name(&mut self, stem: &str, span: Span) -> Ident {
+        let line = self.cx.sources.position(span).line;
+        let at = if stem.starts_with(char::is_uppercase) { "AT" } else { "at" };
+        let name = format!("{stem}_{at}_{line}");
+        match *self.names.entry(name.clone()).and_modify(|uses| *uses += 1).or_insert(1) {
+            1 => format_ident!("{name}"),
+            uses => format_ident!("{name}_{uses}"),
+        }
+    }
+
+    pub fn item(&mut self, item: TokenStream) {
+        self.items.extend(item);
+    }
+
+    /// Adds a statement, which may use `?`, to those that run once the flags are read.
+    pub fn at_start(&mut self, statement: TokenStream) {
+        self.startup.extend(statement);
+    }
+
+    /// The statements given to [`Self::at_start`] so far.
+    pub fn take_startup(&mut self) -> TokenStream {
+        std::mem::take(&mut self.startup)
+    }
+
+    /// Links a part of the runtime.
+    pub fn feature(&mut self, name: &str) {
+        if !matches!(name, "core" | "host") {
+            self.features.insert(name.replace('_', "-"));
+        }
+    }
+
+    /// A path into the runtime, whose crate is then linked.
+    pub fn runtime(&mut self, path: &str) -> TokenStream {
+        self.feature(path.split("::").next().unwrap_or(path));
+        let segments = path.split("::").map(identifier);
+        quote!(pipesmith #(::#segments)*)
+    }
+
+    /// Adds a crate that the user's Rust needs. `toml` is what follows the `=` in `Cargo.toml`.
+    pub fn dependency(&mut self, name: &str, toml: impl Into<String>) {
+        self.dependencies.insert(name.to_owned(), toml.into());
+    }
+
+    /// An expression of type `Result<String>`.
+    pub fn template(&mut self, template: &Template) -> TokenStream {
+        let parts = template.parts.iter().map(|part| match part {
+            Part::Text(text) => quote!(pipesmith::host::env::Part::Text(#text)),
+            Part::Variable(Variable { name, default, base64, .. }) => {
+                let default = optional(default.as_ref().map(|default| quote!(#default)));
+                quote!(pipesmith::host::env::Part::Variable { name: #name, default: #default, base64: #base64 })
+            }
+        });
+        quote!(pipesmith::host::env::expand(&[#(#parts),*]))
+    }
+
+    /// Items that the user wrote. They keep their text, so that rustc's errors can be traced back.
+    pub fn verbatim(&mut self, rust: &Text) -> TokenStream {
+        self.verbatim.push(rust.clone());
+        generated::placeholder(self.verbatim.len() - 1)
+    }
+
+    pub fn finish(self) -> Generated {
+        let Self { items, features, dependencies, verbatim, .. } = self;
+        Generated { items, features, dependencies, verbatim }
+    }
+}
+
+/// `name`, raw if it is a keyword.
+pub fn identifier(name: &str) -> Ident {
+    let keyword = name == "gen" || syn::parse_str::<Ident>(name).is_err();
+    if keyword { format_ident!("r#{name}") } else { format_ident!("{name}") }
+}
+
+pub fn optional(value: Option<TokenStream>) -> TokenStream {
+    value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
+}

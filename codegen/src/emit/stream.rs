@@ -1,0 +1,41 @@
+//! Emits the assembly of a stream: its resources, then its input, processors and output.
+
+use proc_macro2::TokenStream;
+use quote::{format_ident, quote};
+
+use super::Emitter;
+use super::node::{self, Place};
+use crate::components::{Type, root};
+use crate::graph::{Node, Stream};
+
+/// The body of `main`.
+pub(super) fn main(emitter: &mut Emitter, stream: &Stream) -> TokenStream {
+    let resources = resources(emitter, &stream.resources);
+    let ty = Type::Object("Settings", root::FIELDS);
+    let settings = node::setting(emitter, &stream.root, ty, Place { module: "pipeline", path: "" });
+    let startup = emitter.take_startup();
+    emitter.item(quote! {
+        #[allow(unused_variables)]
+        fn assemble(
+            resources: &mut pipesmith::pipeline::Resources,
+        ) -> pipesmith::core::Result<pipesmith::pipeline::Settings> {
+            #startup
+            #resources
+            Ok(#settings)
+        }
+    });
+    quote!(pipesmith::pipeline::main(assemble))
+}
+
+/// Statements that add these to `resources`, in order.
+pub(crate) fn resources(emitter: &mut Emitter, nodes: &[Node]) -> TokenStream {
+    let added = nodes.iter().map(|node| {
+        let add = format_ident!("add_{}", node.component.kind.name());
+        let (label, built) = (&node.label, node::component(emitter, node));
+        quote! {
+            let resource = #built;
+            resources.#add(#label, resource);
+        }
+    });
+    added.collect()
+}

@@ -1,0 +1,48 @@
+//! Pipesmith's compiler: from a pipeline or dataflow file to Rust.
+//!
+//! [`check`] reads a file into a [`Graph`], and [`compile`] turns that into a program. Both report
+//! to a [`Compilation`] and do no I/O beyond reading sources.
+
+pub mod bloblang;
+mod compilation;
+pub mod components;
+pub mod diagnostic;
+pub mod emit;
+pub mod env;
+pub mod graph;
+pub mod passes;
+pub mod pipeline;
+pub mod source;
+pub mod yaml;
+
+use std::path::Path;
+
+pub use compilation::{Compilation, Options};
+use emit::Generated;
+use graph::Graph;
+use source::Text;
+use yaml::Yaml;
+
+/// The stack that the compiler needs for a config nested to the limits.
+pub const STACK_BYTES: usize = 256 << 20;
+
+/// Runs every check that needs no rustc. `None` means that an error was reported.
+pub fn check(path: &Path, cx: &mut Compilation) -> Option<Graph> {
+    check_text(&cx.open(path)?, cx)
+}
+
+pub fn check_text(file: &Text, cx: &mut Compilation) -> Option<Graph> {
+    check_yaml(&pipeline::load(file, cx)?, cx)
+}
+
+pub fn check_yaml(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
+    let errors = cx.error_count();
+    let graph = pipeline::read(yaml, cx);
+    graph.filter(|_| cx.error_count() == errors)
+}
+
+/// Optimises and emits a checked graph.
+pub fn compile(mut graph: Graph, cx: &mut Compilation) -> Generated {
+    passes::run(&mut graph, !cx.options.no_optimize);
+    emit::program(&graph, cx)
+}

@@ -1,0 +1,77 @@
+//! The front end for pipeline files: from YAML to nodes that fit their descriptions.
+
+mod component;
+mod overrides;
+mod resources;
+mod setting;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+
+use crate::components::root;
+use crate::graph::{Graph, Stream};
+use crate::source::{Span, Text};
+use crate::yaml::{self, Yaml};
+use crate::{Compilation, env};
+
+/// Top-level keys that are not settings of the stream.
+const OTHER_SECTIONS: [&str; 2] = ["types", "tests"];
+
+pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
+    let errors = cx.error_count();
+    let yaml = overrides::apply(yaml, cx);
+    yaml.expect_map("a pipeline", cx)?;
+    let mut reader = Reader::new(cx);
+    reader.declare_resources(&yaml);
+    let sections: Vec<&str> =
+        resources::SECTIONS.iter().map(|(name, _)| *name).chain(OTHER_SECTIONS).collect();
+    let root = reader.object(&yaml, root::FIELDS, &sections, Place::top(yaml.span));
+    let stream = Stream { resources: reader.finish_resources(), root: root? };
+    (cx.error_count() == errors).then(|| Graph { stream: Some(stream), ..Graph::default() })
+}
+
+/// Parses a file of a pipeline, with the values of `--build-env` written into it.
+pub fn load(file: &Text, cx: &mut Compilation) -> Option<Yaml> {
+    let substituted = env::substitute(file.as_str(), &cx.options.build_env);
+    if substituted == file.as_str() {
+        return yaml::load(file, cx);
+    }
+    let path = cx.sources.file(file.span().file).path.clone();
+    let file = cx.sources.add(&path, &substituted, false);
+    yaml::load(&file, cx)
+}
+
+pub(crate) struct Reader<'a> {
+    cx: &'a mut Compilation,
+    labels: HashMap<String, Span>,
+    resources: resources::Declared,
+}
+
+impl<'a> Reader<'a> {
+    pub(crate) fn new(cx: &'a mut Compilation) -> Self {
+        Self { cx, labels: HashMap::new(), resources: resources::Declared::default() }
+    }
+}
+
+/// Where a setting stands.
+#[derive(Clone, Copy)]
+pub(crate) struct Place<'a> {
+    /// What errors call it.
+    pub name: &'a str,
+    /// Its key, which is blamed for what is missing under it.
+    pub span: Span,
+    /// As Benthos reports it, which leaves out the names of components.
+    pub path: &'a str,
+    pub written: bool,
+}
+
+impl Place<'_> {
+    pub(crate) fn top(span: Span) -> Self {
+        Place { name: "the pipeline", span, path: "", written: true }
+    }
+
+    fn path_to(&self, segment: impl std::fmt::Display) -> String {
+        if self.path.is_empty() { segment.to_string() } else { format!("{}.{segment}", self.path) }
+    }
+}

@@ -1,0 +1,3 @@
+//! End-to-end tests: the `pipesmith` command and the executables that it builds, as users run them.
+
+mod support;

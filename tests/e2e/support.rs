@@ -1,0 +1,139 @@
+//! A scratch folder to build and run configs in.
+
+use std::fs;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+pub struct Scratch(TempDir);
+
+impl Scratch {
+    pub fn with(files: &[(&str, &str)]) -> Self {
+        let scratch = Self(tempfile::Builder::new().prefix("pipesmith test ").tempdir().unwrap());
+        files.iter().for_each(|(name, text)| scratch.write(name, text));
+        scratch
+    }
+
+    /// A copy of a folder of the repository.
+    pub fn copy_of(folder: &Path) -> Self {
+        let scratch = Self::with(&[]);
+        finish(Command::new("cp").arg("-R").arg(folder.join(".")).arg(scratch.path("")), "").succeeded();
+        scratch
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
+        let path = self.path(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content).unwrap();
+    }
+
+    pub fn read(&self, name: &str) -> String {
+        fs::read_to_string(self.path(name)).unwrap_or_else(|error| panic!("cannot read {name}: {error}"))
+    }
+
+    /// The `pipesmith` command. All tests share one cache, so the runtime is compiled once.
+    pub fn pipesmith(&self, args: &[&str]) -> Command {
+        let mut command = self.command(env!("CARGO_BIN_EXE_pipesmith"), args);
+        if std::env::var_os("PIPESMITH_CACHE").is_none() {
+            command.env("PIPESMITH_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
+        }
+        command
+    }
+
+    /// Builds a config as quickly as can be, for [`Self::built`] to run.
+    pub fn build(&self, config: &str) {
+        finish(&mut self.pipesmith(&["build", config, "-o", "built", "--debug"]), "").succeeded();
+    }
+
+    pub fn built(&self, args: &[&str]) -> Command {
+        self.command(self.path("built"), args)
+    }
+
+    pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command.args(args).current_dir(self.0.path()).env("TZ", "UTC").env("NO_COLOR", "1");
+        command.env_remove("PIPESMITH_DATA_DIR").env_remove("PIPESMITH_BROKER");
+        command
+    }
+}
+
+#[derive(Debug)]
+pub struct Finished {
+    pub code: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+/// Runs a command to its end.
+pub fn finish(command: &mut Command, stdin: impl AsRef<[u8]>) -> Finished {
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
+    let output = std::thread::scope(|scope| {
+        // The command may rightly end before it has read everything.
+        scope.spawn(move || drop(pipe.write_all(stdin)));
+        child.wait_with_output().unwrap()
+    });
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    Finished { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+impl Finished {
+    /// Its stdout.
+    #[track_caller]
+    pub fn succeeded(self) -> String {
+        assert_eq!(self.code, Some(0), "{}{}", self.stdout, self.stderr);
+        self.stdout
+    }
+
+    /// Its stderr.
+    #[track_caller]
+    pub fn failed(self) -> String {
+        assert_eq!(self.code, Some(1), "{}{}", self.stdout, self.stderr);
+        self.stderr
+    }
+}
+
+/// A process that ends with its test, however that ends.
+pub struct Running(pub Child);
+
+impl Running {
+    pub fn start(command: &mut Command) -> Self {
+        Self(command.spawn().unwrap())
+    }
+
+    /// Sends SIGTERM and gives the exit code.
+    pub fn terminate(&mut self) -> Option<i32> {
+        finish(Command::new("sh").args(["-c", "kill -TERM \"$0\"", &self.0.id().to_string()]), "")
+            .succeeded();
+        self.0.wait().unwrap().code()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// Waits for a condition. The deadline only turns a hang into a failure.
+#[track_caller]
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(180);
+    while !holds() {
+        assert!(Instant::now() < deadline, "gave up waiting until {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
