@@ -1,5 +1,7 @@
 //! The one value type.
 
+use crate::{Arena, Error, Result, arena, bail, json, limits, number, object};
+
 /// An immutable value. Text borrows the message or the arena; containers are slices in the arena.
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
@@ -40,4 +42,178 @@ pub struct Timestamp<'a> {
     pub abbreviation: &'a str,
     /// The IANA name or `Local`, for calendar arithmetic; empty for a fixed offset.
     pub zone: &'a str,
+}
+
+impl<'a> Entry<'a> {
+    #[inline]
+    pub const fn new(key: &'a [u8], value: Value<'a>) -> Self {
+        Self { key, value }
+    }
+}
+
+impl<'a> Value<'a> {
+    #[inline]
+    pub const fn str(text: &'a str) -> Self {
+        Self::String(text.as_bytes())
+    }
+
+    /// As Bloblang's `type()` gives it.
+    pub fn type_name(self) -> &'static str {
+        match self {
+            Self::Null => "null",
+            Self::Bool(_) => "bool",
+            Self::Int(_) | Self::Uint(_) | Self::Float(_) | Self::Number(_) => "number",
+            Self::String(_) => "string",
+            Self::Bytes(_) => "bytes",
+            Self::Timestamp(_) => "timestamp",
+            Self::Array(_) => "array",
+            Self::Object(_) => "object",
+            Self::Deleted => "delete",
+            Self::Nothing => "nothing",
+        }
+    }
+
+    /// An object's value for `key`.
+    #[inline]
+    pub fn get(self, key: &[u8]) -> Option<Self> {
+        match self {
+            Self::Object(entries) => object::get(entries, key),
+            _ => None,
+        }
+    }
+
+    /// Turns number text into an `Int` if it is one, else a `Float`. Text beyond a float's range stays as it is.
+    #[inline]
+    pub fn numeric(self) -> Self {
+        match self {
+            Self::Number(text) => number::parse_json(text).unwrap_or(self),
+            _ => self,
+        }
+    }
+
+    /// The content of a string or of bytes.
+    #[inline]
+    pub fn as_text(self) -> Result<&'a [u8]> {
+        match self {
+            Self::String(text) | Self::Bytes(text) => Ok(text),
+            _ => Err(Error::wrong_type("string", self)),
+        }
+    }
+
+    /// Any number, with its fraction dropped.
+    #[inline]
+    pub fn as_int(self) -> Result<i64> {
+        match self.numeric() {
+            Self::Int(int) => Ok(int),
+            Self::Uint(uint) => Ok(uint.cast_signed()),
+            Self::Float(float) => Ok(float as i64),
+            _ => Err(self.not_a_number()),
+        }
+    }
+
+    /// Any number.
+    #[inline]
+    pub fn as_float(self) -> Result<f64> {
+        match self.numeric() {
+            Self::Int(0) if matches!(self, Self::Number([b'-', ..])) => Ok(-0.0),
+            Self::Int(int) => Ok(int as f64),
+            Self::Uint(uint) => Ok(uint as f64),
+            Self::Float(float) => Ok(float),
+            _ => Err(self.not_a_number()),
+        }
+    }
+
+    #[cold]
+    fn not_a_number(self) -> Error {
+        match self {
+            Self::Number(_) => Error::new("the number is beyond the range of a 64-bit float"),
+            _ => Error::wrong_type("number", self),
+        }
+    }
+
+    /// A bool, or whether a number is other than zero.
+    #[inline]
+    pub fn as_bool(self) -> Result<bool> {
+        self.truth().ok_or_else(|| Error::wrong_type("bool", self))
+    }
+
+    #[inline]
+    pub(crate) fn truth(self) -> Option<bool> {
+        match self.numeric() {
+            Self::Bool(bool) => Some(bool),
+            Self::Int(int) => Some(int != 0),
+            Self::Uint(uint) => Some(uint != 0),
+            Self::Float(float) => Some(float != 0.0),
+            Self::Number(_) => Some(true),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn as_array(self) -> Result<&'a [Value<'a>]> {
+        match self {
+            Self::Array(items) => Ok(items),
+            _ => Err(Error::wrong_type("array", self)),
+        }
+    }
+
+    #[inline]
+    pub fn as_object(self) -> Result<&'a [Entry<'a>]> {
+        match self {
+            Self::Object(entries) => Ok(entries),
+            _ => Err(Error::wrong_type("object", self)),
+        }
+    }
+
+    /// As Bloblang's `string()` gives it.
+    #[inline]
+    pub fn to_text(self, arena: &'a Arena) -> Result<&'a [u8]> {
+        match self {
+            Self::String(text) | Self::Bytes(text) | Self::Number(text) => Ok(text),
+            Self::Int(int) => Ok(arena.bytes(itoa::Buffer::new().format(int).as_bytes())),
+            _ => {
+                let mut text = Vec::with_capacity(64);
+                self.write_text(&mut text)?;
+                arena.reserve(text.len())?;
+                Ok(arena.bytes(&text))
+            }
+        }
+    }
+
+    /// Appends what [`Value::to_text`] gives.
+    pub fn write_text(self, out: &mut Vec<u8>) -> Result<()> {
+        match self {
+            Self::String(text) | Self::Bytes(text) => out.extend_from_slice(text),
+            Self::Float(float) => number::write_plain_float(float, out),
+            Self::Timestamp(timestamp) => timestamp.write_rfc3339(out),
+            _ => json::write_styled(self, json::Style { escape_html: true, indent: None }, out)?,
+        }
+        Ok(())
+    }
+
+    /// Fails if a full copy would be too deep or too big. Values share their parts, so a small one can stand for
+    /// an enormous tree: call this before packing or recursing over one that a mapping built.
+    pub fn check_extent(self) -> Result<()> {
+        self.measure(limits::MAX_VALUE_DEPTH, limits::max_working_bytes()).map(drop)
+    }
+
+    /// What is left of `budget` after counting this value's bytes.
+    fn measure(self, depth: usize, budget: usize) -> Result<usize> {
+        let spend = |budget: usize, bytes| budget.checked_sub(bytes).ok_or_else(arena::exhausted);
+        match self {
+            Self::Array(_) | Self::Object(_) if depth == 0 => {
+                bail!("the value is nested more than {} levels deep", limits::MAX_VALUE_DEPTH)
+            }
+            Self::Array(items) => items
+                .iter()
+                .try_fold(spend(budget, size_of_val(items))?, |budget, item| item.measure(depth - 1, budget)),
+            Self::Object(entries) => {
+                entries.iter().try_fold(spend(budget, size_of_val(entries))?, |budget, entry| {
+                    entry.value.measure(depth - 1, spend(budget, entry.key.len())?)
+                })
+            }
+            Self::String(text) | Self::Bytes(text) | Self::Number(text) => spend(budget, text.len()),
+            _ => Ok(budget),
+        }
+    }
 }

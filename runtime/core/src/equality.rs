@@ -1,0 +1,71 @@
+//! Bloblang's `==`.
+
+use crate::Value;
+
+impl Value<'_> {
+    /// Numbers are equal by value, text by content and timestamps by instant. Other types differ, except that a
+    /// bool on the left takes a number for its truth.
+    #[inline]
+    pub fn equals(self, other: Value) -> bool {
+        match (self, other) {
+            (Value::String(left), Value::String(right)) => left == right,
+            (Value::Array(_) | Value::Object(_), _) => trees_equal(self, other),
+            _ => scalars_equal(self, other),
+        }
+    }
+}
+
+/// Works through a list rather than recursing, since a mapping can nest a value without bound.
+fn trees_equal<'a>(left: Value<'a>, right: Value<'a>) -> bool {
+    let mut pending = Vec::new();
+    let mut next = Some((left, right));
+    while let Some(pair) = next {
+        let mut may_be_equal = |left: Value<'a>, right: Value<'a>| match left {
+            Value::Array(_) | Value::Object(_) => {
+                pending.push((left, right));
+                true
+            }
+            _ => scalars_equal(left, right),
+        };
+        let alike = match pair {
+            (Value::Array(left), Value::Array(right)) => {
+                left.len() == right.len() && left.iter().zip(right).all(|(l, r)| may_be_equal(*l, *r))
+            }
+            (Value::Object(left), Value::Object(right)) => {
+                left.len() == right.len()
+                    && left.iter().zip(right).all(|(l, r)| l.key == r.key && may_be_equal(l.value, r.value))
+            }
+            _ => false,
+        };
+        if !alike {
+            return false;
+        }
+        next = pending.pop();
+    }
+    true
+}
+
+fn scalars_equal(left: Value, right: Value) -> bool {
+    use Value::{Bool, Bytes, Float, Int, Null, Number, String, Timestamp, Uint};
+    match (left.numeric(), right.numeric()) {
+        (Null, Null) => true,
+        (Bool(left), right) => right.truth() == Some(left),
+        (String(left) | Bytes(left), String(right) | Bytes(right)) | (Number(left), Number(right)) => {
+            left == right
+        }
+        (Int(left), Int(right)) => left == right,
+        (Uint(left), Uint(right)) => left == right,
+        (Int(int), Uint(uint)) | (Uint(uint), Int(int)) => u64::try_from(int) == Ok(uint),
+        (Float(left), Float(right)) => left == right,
+        (Float(float), Int(int)) | (Int(int), Float(float)) => float == int as f64,
+        (Float(float), Uint(uint)) | (Uint(uint), Float(float)) => float == uint as f64,
+        (Timestamp(left), Timestamp(right)) => (left.seconds, left.nanos) == (right.seconds, right.nanos),
+        (Timestamp(timestamp), String(text) | Bytes(text))
+        | (String(text) | Bytes(text), Timestamp(timestamp)) => {
+            let mut written = Vec::new();
+            timestamp.write_rfc3339(&mut written);
+            written == text
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,158 @@
+//! Numbers to and from text, by Go's rules.
+
+use crate::Value;
+
+#[inline]
+pub fn write_int(int: i64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(int).as_bytes());
+}
+
+#[inline]
+pub fn write_uint(uint: u64, out: &mut Vec<u8>) {
+    out.extend_from_slice(itoa::Buffer::new().format(uint).as_bytes());
+}
+
+/// The shortest text that reads back, with an exponent below 1e-6 and from 1e21.
+pub fn write_json_float(float: f64, out: &mut Vec<u8>) {
+    write_float(float, 1e-6..1e21, 1, out);
+}
+
+/// As `string()` shows a float: with an exponent, of two digits or more, below 1e-4 and from 1e6.
+pub fn write_plain_float(float: f64, out: &mut Vec<u8>) {
+    write_float(float, 1e-4..1e6, 2, out);
+}
+
+fn write_float(float: f64, positional: std::ops::Range<f64>, exponent_digits: usize, out: &mut Vec<u8>) {
+    if !float.is_finite() {
+        let name = if float.is_nan() {
+            "NaN"
+        } else if float > 0.0 {
+            "+Inf"
+        } else {
+            "-Inf"
+        };
+        return out.extend_from_slice(name.as_bytes());
+    }
+    if float == 0.0 || positional.contains(&float.abs()) {
+        let mut buffer = zmij::Buffer::new();
+        let text = buffer.format_finite(float);
+        if text.as_bytes().contains(&b'e') {
+            return out.extend_from_slice(float.to_string().as_bytes());
+        }
+        return out.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
+    }
+    let text = format!("{float:e}");
+    let (mantissa, exponent) = text.split_once('e').unwrap_or((&text, "0"));
+    let (sign, digits) = exponent.strip_prefix('-').map_or(('+', exponent), |digits| ('-', digits));
+    out.extend_from_slice(format!("{mantissa}e{sign}{digits:0>exponent_digits$}").as_bytes());
+}
+
+/// The value of a JSON number: an `Int` if it is written as one and fits, else a finite `Float`.
+#[inline]
+pub(crate) fn parse_json(text: &[u8]) -> Option<Value<'static>> {
+    parse_short_decimal(text).or_else(|| parse_long_decimal(text))
+}
+
+/// Up to 15 digits and a power of ten are both exact as floats, so their quotient is rounded correctly.
+#[inline]
+fn parse_short_decimal(text: &[u8]) -> Option<Value<'static>> {
+    const POWERS: [f64; 15] =
+        [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
+    let (negative, digits) = text.strip_prefix(b"-").map_or((false, text), |digits| (true, digits));
+    if digits.is_empty() || digits.len() > POWERS.len() {
+        return None;
+    }
+    let (mut mantissa, mut decimals) = (0, None);
+    for (index, &byte) in digits.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(digits.len() - index - 1),
+            _ => return None,
+        }
+    }
+    Some(match decimals {
+        None => Value::Int(if negative { -mantissa } else { mantissa }),
+        Some(decimals) => {
+            let magnitude = mantissa as f64 / POWERS[decimals];
+            Value::Float(if negative { -magnitude } else { magnitude })
+        }
+    })
+}
+
+fn parse_long_decimal(text: &[u8]) -> Option<Value<'static>> {
+    let text = str::from_utf8(text).ok()?;
+    let float = || text.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
+    text.parse().ok().map(Value::Int).or_else(float)
+}
+
+/// As Go's `ParseFloat`: decimal, hexadecimal with a `p` exponent, `inf` or `nan`. Overflow is a failure.
+pub fn parse_float(text: &[u8]) -> Option<f64> {
+    let (negative, unsigned) = split_sign(str::from_utf8(text).ok()?);
+    let magnitude = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => parse_hex_float(&without_underscores(unsigned, 16)?[2..])?,
+        [b'0'..=b'9' | b'.', ..] => without_underscores(unsigned, 10)?.parse().ok()?,
+        [b'i' | b'I', ..] => return str::from_utf8(text).ok()?.parse().ok(),
+        _ => return text.eq_ignore_ascii_case(b"nan").then_some(f64::NAN),
+    };
+    magnitude.is_finite().then_some(if negative { -magnitude } else { magnitude })
+}
+
+fn parse_hex_float(text: &str) -> Option<f64> {
+    let (digits, exponent) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    if whole.is_empty() && fraction.is_empty() {
+        return None;
+    }
+    let mut exponent = i64::from(exponent.parse::<i32>().ok()?) - 4 * fraction.len() as i64;
+    let mut mantissa = 0u64;
+    for digit in whole.chars().chain(fraction.chars()) {
+        let digit = u64::from(digit.to_digit(16)?);
+        if mantissa >> 60 == 0 {
+            mantissa = mantissa << 4 | digit;
+        } else {
+            // Digits that don't fit matter only for which way to round.
+            mantissa |= u64::from(digit != 0);
+            exponent += 4;
+        }
+    }
+    // Two factors, because one could overflow where the product doesn't.
+    let exponent = exponent.clamp(-2000, 2000) as i32;
+    Some(mantissa as f64 * 2f64.powi(exponent / 2) * 2f64.powi(exponent - exponent / 2))
+}
+
+/// As Go reads an integer literal: `0x1F`, `0b11`, `0o17`, `017` and `1_000`, with an optional sign.
+pub fn parse_int(text: &[u8]) -> Option<i64> {
+    let (negative, unsigned) = split_sign(str::from_utf8(text).ok()?);
+    let magnitude = parse_uint(unsigned.as_bytes())?;
+    if negative { 0i64.checked_sub_unsigned(magnitude) } else { magnitude.try_into().ok() }
+}
+
+/// As [`parse_int`], without a sign.
+pub fn parse_uint(text: &[u8]) -> Option<u64> {
+    let (radix, prefix) = match text {
+        [b'0', b'x' | b'X', ..] => (16, 2),
+        [b'0', b'o' | b'O', ..] => (8, 2),
+        [b'0', b'b' | b'B', ..] => (2, 2),
+        [b'0', ..] => (8, 0),
+        _ => (10, 0),
+    };
+    let digits = &without_underscores(str::from_utf8(text).ok()?, radix)?[prefix..];
+    if digits.starts_with('+') { None } else { u64::from_str_radix(digits, radix).ok() }
+}
+
+fn split_sign(text: &str) -> (bool, &str) {
+    (text.starts_with('-'), text.strip_prefix(['+', '-']).unwrap_or(text))
+}
+
+/// An underscore may stand between digits, or between a base prefix and a digit.
+fn without_underscores(text: &str, radix: u32) -> Option<std::borrow::Cow<'_, str>> {
+    if !text.contains('_') {
+        return Some(text.into());
+    }
+    let is_digit = |character: char| character.is_digit(radix);
+    let well_placed = text.match_indices('_').all(|(index, _)| {
+        let after_prefix = radix != 10 && index == 2 && !text[..index].ends_with('_');
+        (after_prefix || text[..index].ends_with(is_digit)) && text[index + 1..].starts_with(is_digit)
+    });
+    well_placed.then(|| text.replace('_', "").into())
+}
