@@ -22,6 +22,10 @@ enum Command {
     Run(commands::run::Args),
     /// Print the Rust that a config compiles to
     Expand(commands::expand::Args),
+    /// List the components, functions and methods
+    List(commands::list::Args),
+    /// Print a JSON Schema of pipeline files, for editors
+    Schema,
     /// Try a Bloblang mapping on the lines of stdin
     Blobl(commands::blobl::Args),
     /// Show or clear the build cache
@@ -45,6 +49,8 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Build(args) => commands::build::run(args),
         Command::Run(args) => commands::run::run(args),
         Command::Expand(args) => commands::expand::run(args),
+        Command::List(args) => commands::list::run(args),
+        Command::Schema => report::print(format_args!("{:#}\n", pipesmith_codegen::reference::json_schema())),
         Command::Blobl(args) => commands::blobl::run(args),
         Command::Cache(args) => commands::cache::run(args),
     }

@@ -12,6 +12,7 @@ pub mod env;
 pub mod graph;
 pub mod passes;
 pub mod pipeline;
+pub mod reference;
 pub mod source;
 pub mod yaml;
 

@@ -1,3 +1,6 @@
 //! End-to-end tests: the `pipesmith` command and the executables that it builds, as users run them.
 
+mod command;
+mod examples;
+mod reference;
 mod support;

@@ -5,4 +5,5 @@ pub mod build;
 pub mod cache;
 pub mod check;
 pub mod expand;
+pub mod list;
 pub mod run;

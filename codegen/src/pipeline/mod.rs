@@ -9,6 +9,10 @@ mod tests;
 
 use std::collections::HashMap;
 
+pub(crate) use component::beside;
+pub(crate) use resources::SECTIONS as RESOURCE_SECTIONS;
+pub(crate) use setting::parse_default;
+
 use crate::components::root;
 use crate::graph::{Graph, Stream};
 use crate::source::{Span, Text};
