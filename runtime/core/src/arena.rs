@@ -6,7 +6,8 @@ use std::ptr::NonNull;
 
 use bumpalo::Bump;
 
-use crate::{Entry, Error, Result, Value, error, limits, object};
+use crate::json::Tape;
+use crate::{Entry, Result, Value, limits, object};
 
 pub type ArenaVec<'a, T> = bumpalo::collections::Vec<'a, T>;
 
@@ -25,6 +26,8 @@ pub struct Arena {
     bump: Bump,
     /// The slices that [`Arena::extend`] can lengthen in place, by the address where each ends.
     growable: RefCell<BTreeMap<usize, Growable>>,
+    /// The JSON scanner's working memory.
+    pub(crate) tape: RefCell<Tape>,
 }
 
 /// An allocation of the arena that is unused from some address up to `limit`.
@@ -59,8 +62,8 @@ impl Arena {
         if !self.growable.get_mut().is_empty() {
             self.growable.get_mut().clear();
         }
-        if self.bump.allocated_bytes() > RETAINED_BYTES {
-            self.bump = Bump::new();
+        if self.bump.allocated_bytes() + self.tape.get_mut().allocated_bytes() > RETAINED_BYTES {
+            *self = Self::new();
         } else {
             self.bump.reset();
         }
@@ -164,7 +167,7 @@ impl Arena {
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<()> {
         let used = self.bump.allocated_bytes().saturating_sub(self.bump.chunk_capacity());
-        if used.saturating_add(bytes) > limits::max_working_bytes() { Err(exhausted()) } else { Ok(()) }
+        if used.saturating_add(bytes) > limits::max_working_bytes() { Err(limits::too_big()) } else { Ok(()) }
     }
 
     /// Fails once the arena is past its limit.
@@ -174,8 +177,52 @@ impl Arena {
     }
 }
 
-#[cold]
-pub(crate) fn exhausted() -> Error {
-    let mebibytes = limits::max_working_bytes() >> 20;
-    error!("this message needs more than {mebibytes} MiB of memory; --max-message-bytes raises the limit")
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn interleaved_appends_take_linear_space() {
+        let arena = Arena::new();
+        let mut tallies: [&[u32]; 2] = [&[], &[]];
+        for number in 0..100_000 {
+            tallies = tallies.map(|tally| arena.extend(tally, arena.slice(&[number])));
+        }
+        assert!(tallies.iter().all(|tally| tally.iter().copied().eq(0..100_000)));
+        assert!(arena.bump.allocated_bytes() < 16 << 20);
+    }
+
+    #[test]
+    fn extending_never_changes_an_earlier_slice() {
+        let arena = Arena::new();
+        let mut rng = fastrand::Rng::with_seed(1);
+        let mut versions: Vec<(&[u8], Vec<u8>)> = vec![(&[7; 400], vec![7; 400])];
+        for _ in 0..2_000 {
+            let (base, copy) = &versions[rng.usize(versions.len().saturating_sub(3)..versions.len())];
+            let (skipped, more) = (rng.usize(..3), vec![rng.u8(..); rng.usize(..20)]);
+            versions.push((arena.extend(&base[skipped..], &more), [&copy[skipped..], &more].concat()));
+        }
+        assert!(versions.iter().all(|(slice, copy)| slice == copy));
+    }
+
+    #[test]
+    fn refuses_past_the_limit_and_gives_big_blocks_back() {
+        let mut arena = Arena::new();
+        assert!(arena.reserve(usize::MAX).unwrap_err().as_str().contains("--max-message-bytes"));
+        arena.filled(RETAINED_BYTES + 1, 0u8);
+        assert!(
+            arena.check().is_ok() && arena.reserve(limits::max_working_bytes() - RETAINED_BYTES).is_err()
+        );
+        arena.reset();
+        assert_eq!(arena.bump.allocated_bytes(), 0);
+    }
+
+    #[test]
+    fn lent_arenas_nest() {
+        Arena::with(|outer| {
+            let kept = outer.str("outer");
+            Arena::with(|inner| assert_eq!(inner.str("inner"), "inner"));
+            assert_eq!((outer.str("again"), kept), ("again", "outer"));
+        });
+    }
 }

@@ -75,3 +75,31 @@ fn decimal(value: u64, places: usize) -> String {
     let text = format!("{}.{:0places$}", value / scale, value % scale);
     text.trim_end_matches('0').trim_end_matches('.').to_owned()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_it_writes() {
+        for (text, nanos) in [
+            ("0s", 0),
+            ("999ns", 999),
+            ("1.5\u{b5}s", 1_500),
+            ("-20ms", -20_000_000),
+            ("1m0.25s", 60_250_000_000),
+            ("10h0m0s", 36_000_000_000_000),
+            ("-2562047h47m16.854775808s", i64::MIN),
+        ] {
+            assert_eq!((parse(text), format(nanos).as_str()), (Ok(nanos), text));
+        }
+        assert_eq!(parse("+.5h1us"), Ok(1_800_000_001_000));
+    }
+
+    #[test]
+    fn refuses_the_rest() {
+        for text in ["", "5", "s", "1d", ".s", "1.2.3s", "1s 2s", "1s-2s", "2562048h"] {
+            assert!(parse(text).is_err(), "{text}");
+        }
+    }
+}

@@ -69,3 +69,27 @@ fn scalars_equal(left: Value, right: Value) -> bool {
         _ => false,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::json;
+    use crate::{Arena, Value};
+
+    #[test]
+    fn compares_by_value() {
+        let arena = &Arena::new();
+        for (left, right, expected) in [
+            (r#"[{"a":[3]}]"#, r#"[{"a":[3.0]}]"#, true),
+            (r#"[[1],[2]]"#, r#"[[0],[2]]"#, false),
+            (r#"{"a":null}"#, r#"{"b":null}"#, false),
+            ("[9007199254740995]", "[9007199254740996]", false),
+            ("true", "4", true),
+            ("4", "true", false),
+            ("\"4\"", "4", false),
+            ("[]", "{}", false),
+        ] {
+            assert_eq!(json(left, arena).equals(json(right, arena)), expected, "{left} == {right}");
+        }
+        assert!(Value::Bytes(b"a").equals(Value::str("a")) && !Value::Int(-1).equals(Value::Uint(u64::MAX)));
+    }
+}

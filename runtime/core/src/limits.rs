@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use crate::{Error, error};
+
 /// The stack of every thread that runs mappings. It is address space: only the pages in use cost memory.
 pub const STACK_BYTES: usize = 256 << 20;
 
@@ -26,4 +28,15 @@ pub fn set_max_message_bytes(bytes: usize) {
 #[inline]
 pub fn max_working_bytes() -> usize {
     max_message_bytes().saturating_mul(4).max(64 << 20)
+}
+
+#[cold]
+pub(crate) fn too_big() -> Error {
+    let mebibytes = max_working_bytes() >> 20;
+    error!("this message needs more than {mebibytes} MiB of memory; --max-message-bytes raises the limit")
+}
+
+#[cold]
+pub(crate) fn too_deep() -> Error {
+    error!("the value is nested more than {MAX_VALUE_DEPTH} levels deep")
 }

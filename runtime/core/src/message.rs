@@ -115,3 +115,28 @@ impl Message {
         self.failure = None;
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_a_structure_only_where_json_loses_types() {
+        let (arena, mut message) = (Arena::new(), Message::default());
+        message.set_document(Value::Array(&[Value::Bytes(b"abc")])).unwrap();
+        assert_eq!(message.content(), r#"["YWJj"]"#);
+        assert!(matches!(message.document(&arena), Ok(Value::Array([Value::Bytes(b"abc")]))));
+        message.set_document(Value::Array(&[Value::str("abc")])).unwrap();
+        assert!(message.structure().is_none());
+    }
+
+    #[test]
+    fn a_clone_has_its_own_typed_metadata() {
+        let (arena, mut message) = (Arena::new(), Message::default());
+        message.metadata.set(b"count", Value::Int(2));
+        let clone = message.clone();
+        message.metadata.remove(b"count");
+        assert!(message.metadata.is_empty());
+        assert!(matches!(clone.metadata.get(b"count", &arena), Some(Value::Int(2))));
+    }
+}

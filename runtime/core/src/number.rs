@@ -1,6 +1,11 @@
 //! Numbers to and from text, by Go's rules.
 
+use std::ops::Range;
+
 use crate::Value;
+
+/// The magnitudes that `string()` shows without an exponent.
+pub(crate) const PLAIN_POSITIONAL: Range<f64> = 1e-4..1e6;
 
 #[inline]
 pub fn write_int(int: i64, out: &mut Vec<u8>) {
@@ -19,10 +24,10 @@ pub fn write_json_float(float: f64, out: &mut Vec<u8>) {
 
 /// As `string()` shows a float: with an exponent, of two digits or more, below 1e-4 and from 1e6.
 pub fn write_plain_float(float: f64, out: &mut Vec<u8>) {
-    write_float(float, 1e-4..1e6, 2, out);
+    write_float(float, PLAIN_POSITIONAL, 2, out);
 }
 
-fn write_float(float: f64, positional: std::ops::Range<f64>, exponent_digits: usize, out: &mut Vec<u8>) {
+fn write_float(float: f64, positional: Range<f64>, exponent_digits: usize, out: &mut Vec<u8>) {
     if !float.is_finite() {
         let name = if float.is_nan() {
             "NaN"
@@ -155,4 +160,62 @@ fn without_underscores(text: &str, radix: u32) -> Option<std::borrow::Cow<'_, st
         (after_prefix || text[..index].ends_with(is_digit)) && text[index + 1..].starts_with(is_digit)
     });
     well_placed.then(|| text.replace('_', "").into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn floats_have_two_formats() {
+        for (float, json, plain) in [
+            (-0.0, "-0", "-0"),
+            (42.0, "42", "42"),
+            (0.00025, "0.00025", "0.00025"),
+            (2.5e-6, "0.0000025", "2.5e-06"),
+            (9e-7, "9e-7", "9e-07"),
+            (-3e6, "-3000000", "-3e+06"),
+            (7e20, "700000000000000000000", "7e+20"),
+            (1.5e21, "1.5e+21", "1.5e+21"),
+            (f64::NEG_INFINITY, "-Inf", "-Inf"),
+        ] {
+            let mut out = Vec::new();
+            write_json_float(float, &mut out);
+            out.push(b' ');
+            write_plain_float(float, &mut out);
+            assert_eq!(String::from_utf8(out).unwrap(), format!("{json} {plain}"));
+        }
+    }
+
+    #[test]
+    fn short_decimals_round_as_long_ones_do() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for _ in 0..5_000 {
+            let (whole, fraction) = (rng.i64(..) >> rng.u32(20..64), rng.u64(..) >> rng.u32(30..64));
+            for text in [format!("{whole}"), format!("{whole}.{fraction}")] {
+                let (short, long) = (parse_json(text.as_bytes()), parse_long_decimal(text.as_bytes()));
+                assert_eq!(format!("{short:?}"), format!("{long:?}"));
+            }
+        }
+    }
+
+    #[test]
+    fn reads_go_literals() {
+        for (text, int) in
+            [("-0x_ff", -255), ("017", 15), ("+0b1_0", 2), ("0", 0), ("-9223372036854775808", i64::MIN)]
+        {
+            assert_eq!(parse_int(text.as_bytes()), Some(int), "{text}");
+        }
+        for text in ["", "09", "1__0", "_1", "1_", "0x", "-+1", "0x+1", "9223372036854775808"] {
+            assert_eq!(parse_int(text.as_bytes()), None, "{text}");
+        }
+        for (text, float) in
+            [("-.25", -0.25), ("0x1.8p1", 3.0), ("2_500.5", 2500.5), ("-Inf", f64::NEG_INFINITY)]
+        {
+            assert_eq!(parse_float(text.as_bytes()), Some(float), "{text}");
+        }
+        for text in ["", ".", "0xff", "2e400", "1_.5", "--1", "-nan", "1 "] {
+            assert_eq!(parse_float(text.as_bytes()), None, "{text}");
+        }
+    }
 }

@@ -4,10 +4,28 @@ use std::cmp::Ordering;
 
 use crate::{Arena, Entry, Value};
 
-/// Bytewise order. Keys mostly differ in their first byte, which spares the call to `memcmp`.
+/// A key's first eight bytes, padded with zeros. Where two keys' prefixes differ, they sort as the keys do.
+#[inline(always)]
+pub(crate) const fn prefix(key: &[u8]) -> u64 {
+    // A shorter key is read in overlapping pieces, which is quicker than a loop or a copy.
+    let len = key.len();
+    if let Some(head) = key.first_chunk() {
+        u64::from_be_bytes(*head)
+    } else if let (Some(head), Some(tail)) = (key.first_chunk(), key.last_chunk()) {
+        (u32::from_be_bytes(*head) as u64) << 32 | (u32::from_be_bytes(*tail) as u64) << (64 - 8 * len)
+    } else if len > 0 {
+        (key[0] as u64) << 56
+            | (key[len / 2] as u64) << (56 - 8 * (len / 2))
+            | (key[len - 1] as u64) << (64 - 8 * len)
+    } else {
+        0
+    }
+}
+
+/// Bytewise order. Most keys differ early, which spares the call to `memcmp`.
 #[inline]
 fn compare(left: &[u8], right: &[u8]) -> Ordering {
-    left.first().cmp(&right.first()).then_with(|| left.cmp(right))
+    prefix(left).cmp(&prefix(right)).then_with(|| left.cmp(right))
 }
 
 /// Where `key` is, or else where it belongs.

@@ -235,3 +235,38 @@ impl<'a> Reader<'a> {
         self.rest.split_off(..length)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn keeps_every_type() {
+        let timestamp =
+            Timestamp { seconds: -5, nanos: 6, offset: 3600, abbreviation: "CET", zone: "Europe/Oslo" };
+        let value = Value::Array(&[
+            Value::Object(&[Entry::new(b"", Value::Array(&[])), Entry::new(b"\xff", Value::Bool(true))]),
+            Value::Int(-1),
+            Value::Uint(u64::MAX),
+            Value::Float(f64::NAN),
+            Value::Number(b"1.0"),
+            Value::String(&[b'x'; 300]),
+            Value::Bytes(b"\0"),
+            Value::Timestamp(&timestamp),
+            Value::Deleted,
+            Value::Nothing,
+        ]);
+        let (arena, mut bytes) = (Arena::new(), Vec::new());
+        write(value, &mut bytes);
+        assert_eq!(format!("{:?}", read(&bytes, &arena)), format!("{value:?}"));
+        assert!((0..bytes.len()).all(|len| matches!(read(&bytes[..len], &arena), Value::Null)));
+    }
+
+    #[test]
+    fn any_depth_is_packed_and_compared() {
+        let (arena, mut bytes) = (Arena::new(), Vec::new());
+        let deep = (0..100_000).fold(Value::Int(1), |inner, _| arena.array([inner]));
+        write(deep, &mut bytes);
+        assert!(read(&bytes, &arena).equals(deep));
+    }
+}

@@ -142,3 +142,37 @@ fn without<'a>(root: Value<'a>, path: &[&[u8]], arena: &'a Arena) -> Option<Valu
         _ => None,
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{json, shown};
+
+    const DOCUMENT: &str = r#"{"a.b":1,"xs":[{"k":2},{},{"k":null}]}"#;
+
+    #[test]
+    fn reads_keys_indexes_and_wildcards() {
+        let arena = &Arena::new();
+        let read =
+            |path: &'static str| shown(get(json(DOCUMENT, arena), split(path.as_bytes(), arena), arena));
+        assert_eq!(["a~1b", "xs.0.k", "xs.*.k"].map(read), ["1", "2", "[2,null]"]);
+        assert_eq!(["a~1b.c", "xs.3", "xs.-1", "xs.*.none", "*"].map(read), ["null"; 5]);
+    }
+
+    #[test]
+    fn writes_to_a_copy() {
+        let arena = &Arena::new();
+        let root = json(DOCUMENT, arena);
+        let write =
+            |path: &'static str| set(root, split(path.as_bytes(), arena), Value::Int(9), arena).map(shown);
+        assert_eq!(write("n.0").unwrap(), r#"{"a.b":1,"n":{"0":9},"xs":[{"k":2},{},{"k":null}]}"#);
+        assert_eq!(write("xs.2.k.j").unwrap(), r#"{"a.b":1,"xs":[{"k":2},{},{"k":{"j":9}}]}"#);
+        assert_eq!(write("xs.-").unwrap(), r#"{"a.b":1,"xs":[{"k":2},{},{"k":null},9]}"#);
+        assert!(write("a~1b.c").is_err() && write("xs.3").is_err());
+
+        let remove = |path: &'static str| shown(delete(root, split(path.as_bytes(), arena), arena));
+        assert_eq!(remove("xs.0.k"), r#"{"a.b":1,"xs":[{},{},{"k":null}]}"#);
+        assert_eq!(remove("xs.1"), r#"{"a.b":1,"xs":[{"k":2},{"k":null}]}"#);
+        assert_eq!(remove("xs.7.k"), DOCUMENT);
+    }
+}

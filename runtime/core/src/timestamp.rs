@@ -117,3 +117,31 @@ pub fn days_of(year: i64, month: i64, day: i64) -> i64 {
     let day_of_era = year_of_era * 365 + year_of_era / 4 - year_of_era / 100 + day_of_year;
     era * DAYS_PER_ERA + day_of_era - DAYS_FROM_MARCH_0000_TO_1970
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn reads_what_it_writes() {
+        for (text, seconds) in [
+            ("1969-12-31T23:59:59.05Z", -1),
+            ("2000-02-29T05:30:00+05:30", 951_782_400),
+            ("1970-01-01T00:00:00.000000001-00:45", 2_700),
+            ("0001-01-01T00:00:00Z", -62_135_596_800),
+        ] {
+            let (timestamp, mut out) = (Timestamp::parse_rfc3339(text.as_bytes()).unwrap(), Vec::new());
+            timestamp.write_rfc3339(&mut out);
+            assert_eq!((timestamp.seconds, str::from_utf8(&out).unwrap()), (seconds, text));
+        }
+    }
+
+    #[test]
+    fn refuses_what_is_not_a_time() {
+        for text in
+            ["1900-02-29T00:00:00Z", "2020-00-01T00:00:00Z", "2020-01-01T24:00:00Z", "2020-01-01T00:00:00"]
+        {
+            assert!(Timestamp::parse_rfc3339(text.as_bytes()).is_none(), "{text}");
+        }
+    }
+}

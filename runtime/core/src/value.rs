@@ -1,6 +1,6 @@
 //! The one value type.
 
-use crate::{Arena, Error, Result, arena, bail, json, limits, number, object};
+use crate::{Arena, Error, Result, json, limits, number, object};
 
 /// An immutable value. Text borrows the message or the arena; containers are slices in the arena.
 #[derive(Clone, Copy, Debug)]
@@ -199,11 +199,9 @@ impl<'a> Value<'a> {
 
     /// What is left of `budget` after counting this value's bytes.
     fn measure(self, depth: usize, budget: usize) -> Result<usize> {
-        let spend = |budget: usize, bytes| budget.checked_sub(bytes).ok_or_else(arena::exhausted);
+        let spend = |budget: usize, bytes| budget.checked_sub(bytes).ok_or_else(limits::too_big);
         match self {
-            Self::Array(_) | Self::Object(_) if depth == 0 => {
-                bail!("the value is nested more than {} levels deep", limits::MAX_VALUE_DEPTH)
-            }
+            Self::Array(_) | Self::Object(_) if depth == 0 => Err(limits::too_deep()),
             Self::Array(items) => items
                 .iter()
                 .try_fold(spend(budget, size_of_val(items))?, |budget, item| item.measure(depth - 1, budget)),

@@ -4,8 +4,15 @@ use crate::Arena;
 
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
 
+/// Whether the backslash that `text` starts with begins a valid escape.
+#[inline]
+pub(super) fn starts_with_escape(text: &[u8]) -> bool {
+    matches!(text.get(1), Some(b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't'))
+        || code_unit(text).is_some()
+}
+
 /// The character that the escape at the start of `text` stands for, and the escape's length.
-pub(super) fn escape(text: &[u8]) -> Option<(char, usize)> {
+fn escape(text: &[u8]) -> Option<(char, usize)> {
     let character = match *text.get(1)? {
         byte @ (b'"' | b'\\' | b'/') => char::from(byte),
         b'b' => '\x08',
@@ -30,27 +37,37 @@ fn code_unit(text: &[u8]) -> Option<u16> {
     digits.iter().try_fold(0, |unit, &digit| Some(unit << 4 | char::from(digit).to_digit(16)? as u16))
 }
 
-/// Resolves escapes, and replaces each byte that is not UTF-8.
-pub(super) fn decode<'a>(raw: &'a [u8], arena: &'a Arena) -> &'a [u8] {
-    let mut rest = if simdutf8::basic::from_utf8(raw).is_ok() { raw } else { repair(raw, arena) };
-    let mut decoded = arena.vec(0);
-    while let Some(backslash) = memchr::memchr(b'\\', rest) {
-        decoded.reserve(rest.len());
-        decoded.extend_from_slice_copy(&rest[..backslash]);
-        let (character, length) = escape(&rest[backslash..]).unwrap_or(('\\', 1));
-        decoded.extend_from_slice_copy(character.encode_utf8(&mut [0; 4]).as_bytes());
-        rest = &rest[backslash + length..];
+/// Resolves escapes and, unless `raw` is known to be UTF-8, replaces each byte that is not.
+#[inline]
+pub(super) fn decode<'a>(raw: &'a [u8], is_utf8: bool, arena: &'a Arena) -> &'a [u8] {
+    let text = if is_utf8 { raw } else { repair(raw, arena) };
+    if text.contains(&b'\\') { unescape(text, arena) } else { text }
+}
+
+fn unescape<'a>(mut rest: &[u8], arena: &'a Arena) -> &'a [u8] {
+    let mut decoded = arena.vec(rest.len());
+    while let Some(&byte) = rest.first() {
+        let length = if byte == b'\\'
+            && let Some((character, length)) = escape(rest)
+        {
+            decoded.extend(character.encode_utf8(&mut [0; 4]).bytes());
+            length
+        } else {
+            let length = memchr::memchr(b'\\', &rest[1..]).map_or(rest.len(), |backslash| backslash + 1);
+            decoded.extend_from_slice_copy(&rest[..length]);
+            length
+        };
+        rest = &rest[length..];
     }
-    if decoded.is_empty() {
-        return rest;
-    }
-    decoded.extend_from_slice_copy(rest);
     decoded.into_bump_slice()
 }
 
 #[cold]
-fn repair<'a>(raw: &[u8], arena: &'a Arena) -> &'a [u8] {
+fn repair<'a>(raw: &'a [u8], arena: &'a Arena) -> &'a [u8] {
     let bad_bytes: usize = raw.utf8_chunks().map(|chunk| chunk.invalid().len()).sum();
+    if bad_bytes == 0 {
+        return raw;
+    }
     let mut repaired = arena.vec(raw.len() + bad_bytes * (REPLACEMENT.len() - 1));
     for chunk in raw.utf8_chunks() {
         repaired.extend_from_slice_copy(chunk.valid().as_bytes());

@@ -1,6 +1,7 @@
 //! Writes values as JSON.
 
-use crate::{Result, Value, arena, bail, limits, number};
+use super::quote::quote;
+use crate::{Entry, Result, Timestamp, Value, bail, limits, number};
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Style<'a> {
@@ -11,6 +12,7 @@ pub struct Style<'a> {
 }
 
 /// Appends `value` as a payload: compact, with `<`, `>` and `&` left alone. A failure appends nothing.
+#[inline]
 pub fn write(value: Value, out: &mut Vec<u8>) -> Result<()> {
     write_faithfully(value, out).map(drop)
 }
@@ -25,6 +27,7 @@ pub fn write_styled(value: Value, style: Style, out: &mut Vec<u8>) -> Result<()>
 }
 
 /// Appends `text` in quotes, as [`write`] does.
+#[inline]
 pub fn write_string(text: &[u8], out: &mut Vec<u8>) {
     quote(text, false, out);
 }
@@ -32,106 +35,141 @@ pub fn write_string(text: &[u8], out: &mut Vec<u8>) {
 struct Writer<'w> {
     out: &'w mut Vec<u8>,
     style: Style<'w>,
+    /// Values share their parts, so the text of a small one can be enormous. `out` may not grow past this.
     limit: usize,
+    depth: usize,
     faithful: bool,
 }
 
 impl Writer<'_> {
+    #[inline]
     fn run(value: Value, style: Style, out: &mut Vec<u8>) -> Result<bool> {
         let start = out.len();
         let limit = start.saturating_add(limits::max_working_bytes());
-        let mut writer = Writer { out, style, limit, faithful: true };
-        writer.value(value, 0).inspect_err(|_| writer.out.truncate(start))?;
+        let mut writer = Writer { out, style, limit, depth: 0, faithful: true };
+        writer.value(&value).inspect_err(|_| writer.out.truncate(start))?;
         Ok(writer.faithful)
     }
 
-    fn value(&mut self, value: Value, depth: usize) -> Result<()> {
-        if self.out.len() > self.limit {
-            return Err(arena::exhausted());
-        }
-        match value {
-            Value::Null | Value::Deleted | Value::Nothing => self.out.extend_from_slice(b"null"),
-            Value::Bool(bool) => self.out.extend_from_slice(if bool { b"true" } else { b"false" }),
-            Value::Int(int) => number::write_int(int, self.out),
+    #[inline(always)]
+    fn value(&mut self, value: &Value) -> Result<()> {
+        match *value {
+            Value::String(text) => self.string(text),
             Value::Number(text) => self.out.extend_from_slice(text),
-            Value::String(text) => self.faithful &= quote(text, self.style.escape_html, self.out),
-            Value::Uint(uint) => number::write_uint(uint, self.out),
-            Value::Float(float) if !float.is_finite() => bail!("JSON cannot hold NaN or an infinite number"),
-            Value::Float(float) => number::write_json_float(float, self.out),
-            Value::Bytes(bytes) => write_base64(bytes, self.out),
-            Value::Timestamp(timestamp) => {
-                self.out.push(b'"');
-                timestamp.write_rfc3339(self.out);
-                self.out.push(b'"');
-            }
-            Value::Array(_) | Value::Object(_) if depth == limits::MAX_VALUE_DEPTH => {
-                bail!("the value is nested too deep")
-            }
-            Value::Array(items) => {
-                self.out.push(b'[');
-                for (index, item) in items.iter().enumerate() {
-                    self.separate(index > 0, depth + 1);
-                    self.value(*item, depth + 1)?;
-                }
-                if !items.is_empty() {
-                    self.separate(false, depth);
-                }
-                self.out.push(b']');
-            }
-            Value::Object(entries) => {
-                self.out.push(b'{');
-                for (index, entry) in entries.iter().enumerate() {
-                    self.separate(index > 0, depth + 1);
-                    self.faithful &= quote(entry.key, self.style.escape_html, self.out);
-                    self.out.extend_from_slice(if self.style.indent.is_some() { b": " } else { b":" });
-                    self.value(entry.value, depth + 1)?;
-                }
-                if !entries.is_empty() {
-                    self.separate(false, depth);
-                }
-                self.out.push(b'}');
-            }
+            Value::Object(entries) => return self.object(entries),
+            Value::Array(items) => return self.array(items),
+            Value::Null | Value::Deleted | Value::Nothing => self.out.extend_from_slice(b"null"),
+            Value::Bool(true) => self.out.extend_from_slice(b"true"),
+            Value::Bool(false) => self.out.extend_from_slice(b"false"),
+            Value::Int(int) => number::write_int(int, self.out),
+            Value::Float(float) => return self.float(float),
+            Value::Uint(uint) => number::write_uint(uint, self.unfaithful()),
+            Value::Bytes(bytes) => write_base64(bytes, self.unfaithful()),
+            Value::Timestamp(timestamp) => write_timestamp(timestamp, self.unfaithful()),
         }
-        self.faithful &=
-            !matches!(value, Value::Uint(_) | Value::Float(_) | Value::Bytes(_) | Value::Timestamp(_));
         Ok(())
     }
 
-    fn separate(&mut self, comma: bool, depth: usize) {
-        if comma {
-            self.out.push(b',');
+    /// The output, for a value that would be read back as another type.
+    fn unfaithful(&mut self) -> &mut Vec<u8> {
+        self.faithful = false;
+        self.out
+    }
+
+    #[inline(always)]
+    fn string(&mut self, text: &[u8]) {
+        self.faithful &= quote(text, self.style.escape_html, self.out);
+    }
+
+    fn float(&mut self, float: f64) -> Result<()> {
+        if !float.is_finite() {
+            bail!("JSON cannot hold NaN or an infinite number");
         }
+        // A whole number is read back as an integer, and `string()` shows those outside the range differently.
+        self.faithful &= number::PLAIN_POSITIONAL.contains(&float.abs()) && float != f64::from(float as i32);
+        number::write_json_float(float, self.out);
+        Ok(())
+    }
+
+    fn array(&mut self, items: &[Value]) -> Result<()> {
+        self.open(b'[')?;
+        for item in items {
+            self.new_line();
+            self.value(item)?;
+            self.end_member()?;
+        }
+        self.close(b']', items.is_empty());
+        Ok(())
+    }
+
+    fn object(&mut self, entries: &[Entry]) -> Result<()> {
+        self.open(b'{')?;
+        for entry in entries {
+            self.new_line();
+            self.string(entry.key);
+            self.out.push(b':');
+            if self.style.indent.is_some() {
+                self.out.push(b' ');
+            }
+            self.value(&entry.value)?;
+            self.end_member()?;
+        }
+        self.close(b'}', entries.is_empty());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn open(&mut self, bracket: u8) -> Result<()> {
+        self.depth += 1;
+        // Deeper text can be written, but not parsed again.
+        self.faithful &= self.depth <= limits::MAX_JSON_DEPTH;
+        if self.depth > limits::MAX_VALUE_DEPTH {
+            return Err(limits::too_deep());
+        }
+        self.out.push(bracket);
+        self.check_size()
+    }
+
+    #[inline(always)]
+    fn end_member(&mut self) -> Result<()> {
+        self.out.push(b',');
+        self.check_size()
+    }
+
+    #[inline(always)]
+    fn check_size(&self) -> Result<()> {
+        if self.out.len() > self.limit { Err(limits::too_big()) } else { Ok(()) }
+    }
+
+    #[inline(always)]
+    fn close(&mut self, bracket: u8, is_empty: bool) {
+        self.depth -= 1;
+        if !is_empty {
+            // The last member takes no comma.
+            self.out.pop();
+            self.new_line();
+        }
+        self.out.push(bracket);
+    }
+
+    #[inline(always)]
+    fn new_line(&mut self) {
         if let Some(indent) = self.style.indent {
-            self.out.push(b'\n');
-            (0..depth).for_each(|_| self.out.extend_from_slice(indent));
+            write_indentation(indent, self.depth, self.out);
         }
     }
 }
 
-fn quote(text: &[u8], escape_html: bool, out: &mut Vec<u8>) -> bool {
-    let mut valid = true;
+#[inline(never)]
+fn write_indentation(indent: &[u8], depth: usize, out: &mut Vec<u8>) {
+    out.push(b'\n');
+    (0..depth).for_each(|_| out.extend_from_slice(indent));
+}
+
+fn write_timestamp(timestamp: &Timestamp, out: &mut Vec<u8>) {
     out.push(b'"');
-    for chunk in text.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            match character {
-                '"' | '\\' => out.extend_from_slice(&[b'\\', character as u8]),
-                '\x08' => out.extend_from_slice(b"\\b"),
-                '\x0c' => out.extend_from_slice(b"\\f"),
-                '\n' => out.extend_from_slice(b"\\n"),
-                '\r' => out.extend_from_slice(b"\\r"),
-                '\t' => out.extend_from_slice(b"\\t"),
-                '<' | '>' | '&' if !escape_html => out.push(character as u8),
-                '\0'..' ' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}' => {
-                    out.extend_from_slice(format!("\\u{:04x}", u32::from(character)).as_bytes());
-                }
-                _ => out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes()),
-            }
-        }
-        valid &= chunk.invalid().is_empty();
-        chunk.invalid().iter().for_each(|_| out.extend_from_slice(b"\\ufffd"));
-    }
+    timestamp.write_rfc3339(out);
     out.push(b'"');
-    valid
 }
 
 fn write_base64(bytes: &[u8], out: &mut Vec<u8>) {
