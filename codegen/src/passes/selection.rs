@@ -1,0 +1,179 @@
+//! Finds the paths that are read from the incoming payload, so that nothing else is decoded.
+//!
+//! A wrong guess here costs only time: a read that has no slot parses the whole payload, and one
+//! that comes after the payload has changed walks the new document.
+
+use std::collections::BTreeSet;
+
+use crate::bloblang::ast::{
+    Call, Expr, ExprKind, Literal, Mapping, Pattern, Statement, StatementKind, Target,
+};
+use crate::bloblang::library::{Given, Passed};
+use crate::graph::chain::Step;
+
+/// Sorted paths, of which none begins another. The index of each is its slot.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Selection {
+    pub paths: Vec<Vec<String>>,
+}
+
+impl Selection {
+    pub fn of_mapping(mapping: &Mapping) -> Self {
+        let mut reads = Reads::default();
+        reads.statements(&mapping.statements);
+        reads.into_selection()
+    }
+
+    pub fn of_steps(steps: &[Step]) -> Self {
+        let mut reads = Reads::default();
+        reads.steps(steps);
+        reads.into_selection()
+    }
+
+    /// The slot that holds `path` or a parent of it, and how many segments that covers.
+    pub fn slot(&self, path: &[&str]) -> Option<(usize, usize)> {
+        let slot = self.paths.iter().position(|selected| begins_with(path, selected))?;
+        Some((slot, self.paths[slot].len()))
+    }
+}
+
+fn begins_with(path: &[impl AsRef<str>], start: &[String]) -> bool {
+    path.len() >= start.len() && start.iter().zip(path).all(|(left, right)| left == right.as_ref())
+}
+
+/// The path in `json("a.b")`, if it is a constant that needs no unescaping.
+pub fn json_path(call: &Call) -> Option<Vec<&str>> {
+    let ("json", [Some(argument)]) = (call.builtin.name, call.arguments.as_slice()) else { return None };
+    let Literal::String(dotted) = argument.as_literal()? else { return None };
+    let dotted = str::from_utf8(dotted).ok().filter(|dotted| !dotted.is_empty() && !dotted.contains('~'))?;
+    Some(dotted.split('.').collect())
+}
+
+#[derive(Default)]
+struct Reads {
+    paths: BTreeSet<Vec<String>>,
+    /// All of the payload is parsed anyway, so a selection would only scan it twice.
+    whole: bool,
+}
+
+/// Whether `this` is the payload, and whether it is once a lambda has named the context.
+#[derive(Clone, Copy)]
+struct Context {
+    this: bool,
+    outer: bool,
+}
+
+impl Context {
+    const PAYLOAD: Self = Self { this: true, outer: true };
+
+    fn rebound(self) -> Self {
+        Self { this: false, outer: self.this }
+    }
+}
+
+impl Reads {
+    fn into_selection(self) -> Selection {
+        let mut paths: Vec<_> = if self.whole { Vec::new() } else { self.paths.into_iter().collect() };
+        paths.dedup_by(|path, kept| begins_with(path, kept));
+        Selection { paths }
+    }
+
+    /// Gives whether later steps may still see the incoming payload.
+    fn steps(&mut self, steps: &[Step]) -> bool {
+        steps.iter().all(|step| match step {
+            Step::Mapping(_, mapping) => {
+                self.statements(&mapping.statements);
+                !mapping.statements.iter().any(always_sets_root)
+            }
+            Step::Mutation(..) => {
+                self.whole = true;
+                false
+            }
+            Step::Try(steps) => self.steps(steps),
+            Step::Catch(steps) => {
+                self.occasional(steps);
+                true
+            }
+            Step::Switch(_, cases) => {
+                for case in cases {
+                    case.check.iter().for_each(|check| self.statements(&check.statements));
+                    self.occasional(&case.steps);
+                }
+                true
+            }
+        })
+    }
+
+    /// Steps that only some messages take don't get to make the others parse everything.
+    fn occasional(&mut self, steps: &[Step]) {
+        let mut reads = Self::default();
+        reads.steps(steps);
+        self.paths.extend(reads.into_selection().paths);
+    }
+
+    fn statements(&mut self, statements: &[Statement]) {
+        for statement in statements {
+            match &statement.kind {
+                StatementKind::Assign { value, .. } => self.expr(value, Context::PAYLOAD),
+                StatementKind::If { branches, otherwise } => {
+                    for (test, body) in branches {
+                        self.expr(test, Context::PAYLOAD);
+                        self.statements(body);
+                    }
+                    self.statements(otherwise);
+                }
+            }
+        }
+    }
+
+    fn expr(&mut self, expr: &Expr, context: Context) {
+        let (base, segments) = expr.as_path();
+        match &base.kind {
+            ExprKind::This if context.this => self.read(&segments),
+            ExprKind::Lambda(_, body) => {
+                self.whole |= context.this;
+                self.expr(body, Context { this: context.outer, outer: true });
+            }
+            ExprKind::Scoped(target, body) => {
+                self.expr(target, context);
+                self.expr(body, context.rebound());
+            }
+            ExprKind::Match { subject, cases } => {
+                subject.iter().for_each(|subject| self.expr(subject, context));
+                let inner = if subject.is_some() { context.rebound() } else { context };
+                for (pattern, then) in cases {
+                    self.whole |= inner.this && matches!(pattern, Pattern::Equals(_));
+                    pattern.expr().into_iter().chain([then]).for_each(|expr| self.expr(expr, inner));
+                }
+            }
+            ExprKind::Call(call) => self.call(call, context),
+            _ => base.children().into_iter().for_each(|child| self.expr(child, context)),
+        }
+    }
+
+    fn call(&mut self, call: &Call, context: Context) {
+        if call.builtin.name == "json" {
+            self.read(&json_path(call).unwrap_or_default());
+        }
+        call.target.iter().for_each(|target| self.expr(target, context));
+        for (index, argument) in call.arguments.iter().enumerate() {
+            let passed = call.builtin.parameters.get(index).map(|parameter| parameter.passed);
+            let rebinds = matches!(passed, Some(Passed::Query(given)) if given != Given::Unchanged);
+            let context = if rebinds { context.rebound() } else { context };
+            argument.iter().for_each(|argument| self.expr(argument, context));
+        }
+    }
+
+    fn read(&mut self, segments: &[&str]) {
+        // What follows a `*` is looked up in each item, so the array is needed whole.
+        let path: Vec<_> =
+            segments.iter().take_while(|key| **key != "*").map(|key| (*key).to_owned()).collect();
+        self.whole |= path.is_empty();
+        self.paths.insert(path);
+    }
+}
+
+fn always_sets_root(statement: &Statement) -> bool {
+    matches!(&statement.kind, StatementKind::Assign { target: Target::Root(_), value }
+        if !matches!(value.kind, ExprKind::If { .. } | ExprKind::Match { .. }))
+}
