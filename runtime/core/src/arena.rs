@@ -28,6 +28,8 @@ pub struct Arena {
     growable: RefCell<BTreeMap<usize, Growable>>,
     /// The JSON scanner's working memory.
     pub(crate) tape: RefCell<Tape>,
+    /// Idle arenas form a stack, so that nested calls of [`Arena::with`] reuse theirs too.
+    next_idle: Option<Box<Arena>>,
 }
 
 /// An allocation of the arena that is unused from some address up to `limit`.
@@ -51,8 +53,10 @@ impl Arena {
     #[inline]
     pub fn with<R>(work: impl FnOnce(&Arena) -> R) -> R {
         let mut arena = IDLE.take().unwrap_or_default();
+        IDLE.set(arena.next_idle.take());
         let result = work(&arena);
         arena.reset();
+        arena.next_idle = IDLE.take();
         IDLE.set(Some(arena));
         result
     }

@@ -107,7 +107,7 @@ fn write_text(text: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(text);
 }
 
-/// The value that [`write`] wrote, borrowing its text from `packed`. Any other bytes give null.
+/// The value that [`write()`] wrote, borrowing its text from `packed`. Any other bytes give null.
 pub fn read<'a>(packed: &'a [u8], arena: &'a Arena) -> Value<'a> {
     Reader { rest: packed, arena }.value().unwrap_or(Value::Null)
 }

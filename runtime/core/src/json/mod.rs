@@ -1,7 +1,7 @@
 //! JSON, read and written as Benthos does it.
 //!
-//! Reading has two steps. `scan` validates a document and lists its tokens on a tape; then [`parse`] decodes all
-//! of the tape, [`select`] some of it and [`validate`] none.
+//! Reading has two steps. `scan` validates a document and lists its tokens on a tape; then [`parse()`] decodes all
+//! of the tape, [`select()`] some of it and [`validate`] none.
 
 mod parse;
 mod quote;

@@ -7,8 +7,8 @@ use crate::{Arena, ArenaVec, Result, Value, object, path};
 #[derive(Debug)]
 pub struct Selection<'s> {
     keys: &'s [Selected<'s>],
-    /// A bit for each key's length, modulo 64. It rules out most other keys unread.
-    lengths: u64,
+    /// A bit for each byte that the source text of one of the keys may start with. It rules out most others unread.
+    initials: u64,
 }
 
 /// One key of a [`Selection`].
@@ -40,19 +40,22 @@ impl<'s> Selected<'s> {
 impl<'s> Selection<'s> {
     /// No key may be given twice.
     pub const fn new(keys: &'s [Selected<'s>]) -> Self {
-        let (mut lengths, mut rest) = (0, keys);
+        let (mut initials, mut rest) = (initial_bit(b'\\'), keys);
         while let [selected, others @ ..] = rest {
-            lengths |= length_bit(selected.key);
+            initials |= initial_bit(if let [initial, ..] = selected.key { *initial } else { b'"' });
             rest = others;
         }
-        Self { keys, lengths }
+        Self { keys, initials }
     }
 
     #[inline(always)]
-    fn find(&self, key: &[u8]) -> Option<&Target<'s>> {
-        if self.lengths & length_bit(key) == 0 {
+    fn find(&self, tokens: &Tokens, key: usize) -> Option<&Target<'s>> {
+        let initial = tokens.initial(key);
+        // A byte that is not ASCII may turn out to be a replacement character.
+        if self.initials & initial_bit(initial) == 0 && initial.is_ascii() {
             return None;
         }
+        let key = tokens.string(key);
         let prefix = object::prefix(key);
         let is_match = |selected: &&Selected| {
             selected.prefix == prefix
@@ -62,6 +65,7 @@ impl<'s> Selection<'s> {
         self.keys.iter().find(is_match).map(|selected| &selected.target)
     }
 
+    #[inline]
     fn clear(&self, slots: &mut [Value]) {
         for selected in self.keys {
             match selected.target {
@@ -72,14 +76,16 @@ impl<'s> Selection<'s> {
     }
 
     fn decode<'a>(&self, tokens: &Tokens<'_, 'a>, value: usize, slots: &mut [Value<'a>]) -> Result<()> {
-        // This also undoes an earlier occurrence of a repeated key.
-        self.clear(slots);
         match tokens.kind(value) {
             b'{' => {
                 for (key, value) in tokens.entries(value) {
-                    match self.find(key) {
+                    match self.find(tokens, key) {
                         Some(Target::Slot(slot)) => slots[*slot] = tokens.decode(value)?,
-                        Some(Target::Within(selection)) => selection.decode(tokens, value, slots)?,
+                        Some(Target::Within(selection)) => {
+                            // The key may be a repeat, and then the last one wins.
+                            selection.clear(slots);
+                            selection.decode(tokens, value, slots)?;
+                        }
                         None => {}
                     }
                 }
@@ -114,15 +120,17 @@ impl<'s> Selection<'s> {
 }
 
 /// Validates all of `input`, and gives each slot what [`path::get`] finds in the parsed document.
+/// Slots that the selection does not name become null.
 pub fn select<'a>(
     input: &'a [u8],
     selection: &Selection,
     slots: &mut [Value<'a>],
     arena: &'a Arena,
 ) -> Result<()> {
+    slots.fill(Value::Null);
     selection.decode(&Tokens::scan(input, &mut arena.tape.borrow_mut(), arena)?, Tokens::ROOT, slots)
 }
 
-const fn length_bit(key: &[u8]) -> u64 {
-    1 << (key.len() % 64)
+const fn initial_bit(initial: u8) -> u64 {
+    1 << (initial % 64)
 }

@@ -184,8 +184,26 @@ fn selecting_is_walking_the_parsed_tree() {
 #[test]
 fn tokens_may_straddle_blocks() {
     let valid = ["10.25e+3", "0", "-0.5", "false", r#""\\\"\u0041\\""#, "1234567"];
-    let invalid =
-        ["01", "1.2.3", "12a", "1e", "-", "truee", "nul", r#""\x""#, r#""\u00g0""#, "1 2", "\"\n\"", "1\"\""];
+    let invalid = [
+        "01",
+        "1.2.3",
+        "-01",
+        "1.",
+        "-.5",
+        "1-2",
+        "--1",
+        "00.5",
+        "12a",
+        "1e",
+        "-",
+        "truee",
+        "nul",
+        r#""\x""#,
+        r#""\u00g0""#,
+        "1 2",
+        "\"\n\"",
+        "1\"\"",
+    ];
     for padding in (50..70).map(|width| " ".repeat(width)) {
         for (tokens, is_valid) in [(&valid[..], true), (&invalid[..], false)] {
             for token in tokens {

@@ -54,11 +54,14 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     /// An object's keys, each with its value.
     #[inline(always)]
-    pub(super) fn entries(&self, object: usize) -> impl Iterator<Item = (&'a [u8], usize)> {
-        self.members(object, 3).map(
-            #[inline(always)]
-            |value| (self.string(value - 2), value),
-        )
+    pub(super) fn entries(&self, object: usize) -> impl Iterator<Item = (usize, usize)> {
+        self.members(object, 3).map(|value| (value - 2, value))
+    }
+
+    /// The byte after a string's opening quote.
+    #[inline(always)]
+    pub(super) fn initial(&self, string: usize) -> u8 {
+        self.input[self.starts[string] as usize + 1]
     }
 
     #[inline(always)]
@@ -71,7 +74,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
     }
 
     #[inline(always)]
-    fn string(&self, token: usize) -> &'a [u8] {
+    pub(super) fn string(&self, token: usize) -> &'a [u8] {
         let [_, raw @ .., _] = self.source(token) else { return b"" };
         if self.is_verbatim { raw } else { text::decode(raw, self.is_utf8, self.arena) }
     }
@@ -113,7 +116,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
         let mut len = 0;
         for (key, _) in self.entries(object) {
             let Some(prefix) = prefixes.get_mut(len) else { return self.large_object(object) };
-            *prefix = object::prefix(key);
+            *prefix = object::prefix(self.string(key));
             len += 1;
         }
         let prefixes = &prefixes[..len];
@@ -124,7 +127,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
             let place = rank + (taken >> rank).trailing_ones() as usize;
             has_ties |= place != rank;
             taken |= 1 << place;
-            entries[place] = Entry::new(key, self.value(value));
+            entries[place] = Entry::new(self.string(key), self.value(value));
         }
         if has_ties { object::normalize(entries) } else { entries }
     }
@@ -132,7 +135,8 @@ impl<'t, 'a> Tokens<'t, 'a> {
     #[inline(never)]
     fn large_object(&self, object: usize) -> &'a [Entry<'a>] {
         let mut entries = self.arena.vec(self.members(object, 3).count());
-        entries.extend(self.entries(object).map(|(key, value)| Entry::new(key, self.value(value))));
+        entries
+            .extend(self.entries(object).map(|(key, value)| Entry::new(self.string(key), self.value(value))));
         object::normalize(entries.into_bump_slice_mut())
     }
 }

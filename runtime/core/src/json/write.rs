@@ -17,7 +17,7 @@ pub fn write(value: Value, out: &mut Vec<u8>) -> Result<()> {
     write_faithfully(value, out).map(drop)
 }
 
-/// As [`write`], and tells whether parsing the text gives a value that behaves as `value` does.
+/// As [`write()`], and tells whether parsing the text gives a value that behaves as `value` does.
 pub fn write_faithfully(value: Value, out: &mut Vec<u8>) -> Result<bool> {
     Writer::run(value, Style::default(), out)
 }
@@ -26,7 +26,7 @@ pub fn write_styled(value: Value, style: Style, out: &mut Vec<u8>) -> Result<()>
     Writer::run(value, style, out).map(drop)
 }
 
-/// Appends `text` in quotes, as [`write`] does.
+/// Appends `text` in quotes, as [`write()`] does.
 #[inline]
 pub fn write_string(text: &[u8], out: &mut Vec<u8>) {
     quote(text, false, out);

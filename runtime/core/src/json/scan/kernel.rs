@@ -4,6 +4,26 @@ use super::first;
 
 pub(super) const LANES: usize = 64;
 
+/// A few bytes, no two of which have the same low six bits.
+pub(super) struct ByteSet<const N: usize> {
+    members: [u8; N],
+    /// Each member, in the lane that its low six bits name. No other byte finds itself here.
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code, reason = "only AVX-512 looks bytes up"))]
+    pub(super) table: [u8; LANES],
+}
+
+impl<const N: usize> ByteSet<N> {
+    pub(super) const fn new(members: [u8; N]) -> Self {
+        let (mut table, mut index) = ([0; LANES], 0);
+        table[0] = 1;
+        while index < N {
+            table[members[index] as usize % LANES] = members[index];
+            index += 1;
+        }
+        Self { members, table }
+    }
+}
+
 /// Operations on a block of 64 bytes. Bit `n` of a mask stands for byte `n`.
 pub(super) trait Kernel: Copy {
     type Block: Copy;
@@ -25,12 +45,13 @@ pub(super) trait Kernel: Copy {
 
     fn non_ascii(self, block: Self::Block) -> u64;
 
-    /// Brackets, commas and colons.
     #[inline(always)]
-    fn punctuation(self, block: Self::Block) -> u64 {
-        let brackets = self.equal(block, b'[') | self.equal(block, b']');
-        let braces = self.equal(block, b'{') | self.equal(block, b'}');
-        brackets | braces | self.equal(block, b',') | self.equal(block, b':')
+    fn any_of<const N: usize>(self, block: Self::Block, set: &ByteSet<N>) -> u64 {
+        let mut mask = 0;
+        for byte in set.members {
+            mask |= self.equal(block, byte);
+        }
+        mask
     }
 
     /// The places with an odd number of set bits at or below them.
@@ -77,8 +98,8 @@ impl Kernel for Portable {
     }
 
     #[inline(always)]
-    fn punctuation(self, block: Self::Block) -> u64 {
-        mask_of(block, |lane| (lane | 0x20 == b'{') | (lane | 0x20 == b'}') | (lane == b',') | (lane == b':'))
+    fn any_of<const N: usize>(self, block: Self::Block, set: &ByteSet<N>) -> u64 {
+        mask_of(block, |lane| set.members.iter().fold(false, |any, &byte| any | (lane == byte)))
     }
 
     #[inline(always)]

@@ -1,9 +1,12 @@
 //! The first pass: finds the tokens, and checks each on its own.
 
-use super::kernel::{Kernel, LANES};
+use super::kernel::{ByteSet, Kernel, LANES};
 use super::{Carry, Tape, first, invalid, lowest, scalar, unexpected};
 use crate::Result;
 use crate::json::text;
+
+const PUNCTUATION: ByteSet<6> = ByteSet::new(*b"[]{},:");
+const WHITESPACE: ByteSet<4> = ByteSet::new(*b" \n\r\t");
 
 #[inline(always)]
 pub(super) fn list_tokens<K: Kernel>(kernel: K, input: &[u8], tape: &mut Tape) -> Result<()> {
@@ -64,7 +67,6 @@ impl Lexer<'_> {
         let strings = kernel.running_parity(quotes) ^ self.in_string;
         self.in_string = (strings >> 63).wrapping_neg();
 
-        let mut spaces = kernel.equal(block, b' ');
         let unprintable = kernel.less(block, b' ');
         if unprintable != 0 {
             let non_ascii = kernel.non_ascii(block);
@@ -76,17 +78,13 @@ impl Lexer<'_> {
                     "a control character in a string must be escaped",
                 ));
             }
-            spaces |= kernel.equal(block, b'\n') | kernel.equal(block, b'\r') | kernel.equal(block, b'\t');
         }
 
-        let punctuation = kernel.punctuation(block) & !strings;
-        let scalars = !(strings | quotes | punctuation | spaces);
+        let punctuation = kernel.any_of(block, &PUNCTUATION) & !strings;
+        let scalars = !(strings | quotes | punctuation | kernel.any_of(block, &WHITESPACE));
         let scalar_starts = scalars & !self.scalars.after(scalars);
 
-        // Digits that don't start with a zero are a number. Any other scalar needs a closer look.
-        let digits = kernel.less(block, b'9' + 1) & !kernel.less(block, b'0');
-        let after_zero = self.leading_zeros.after(scalar_starts & kernel.equal(block, b'0'));
-        let mut doubtful = scalars & (!digits | after_zero);
+        let mut doubtful = self.doubtful_bytes(kernel, block, scalars, scalar_starts);
         while doubtful != 0 {
             let place = first(doubtful);
             if base + place >= self.checked {
@@ -96,6 +94,22 @@ impl Lexer<'_> {
             doubtful &= !lowest(self.checked - base);
         }
         Ok(punctuation | quotes & strings | scalar_starts)
+    }
+
+    /// The bytes of scalars that need a closer look: all but those of numbers such as `12` and `-0.5`.
+    #[inline(always)]
+    fn doubtful_bytes<K: Kernel>(&mut self, kernel: K, block: K::Block, scalars: u64, starts: u64) -> u64 {
+        let digits = kernel.less(block, b'9' + 1) & !kernel.less(block, b'0');
+        let (mut others, mut first_digits) = (scalars & !digits, starts & digits);
+        if others != 0 {
+            let before_digits = digits >> 1;
+            let signs = kernel.equal(block, b'-') & starts & before_digits;
+            first_digits |= signs << 1;
+            // Adding a bit to the start of a run of digits carries it to just past the end.
+            let points = kernel.equal(block, b'.') & digits.wrapping_add(first_digits) & before_digits;
+            others &= !(signs | points);
+        }
+        others | digits & self.leading_zeros.after(first_digits & kernel.equal(block, b'0'))
     }
 
     /// Checks each escape, and gives the bytes that follow their backslashes.
@@ -116,12 +130,18 @@ impl Lexer<'_> {
     }
 }
 
-/// The end of the scalar that starts at `place` in the block at `base`, or else with the digits before that block.
+/// The end of the scalar that starts at `place` in the block at `base`, or else as a number before that block.
 #[inline(always)]
 fn check_scalar(input: &[u8], base: usize, place: Option<u32>) -> Result<usize> {
     let start = match place {
         Some(place) => base + place as usize,
-        None => input[..base].iter().rposition(|byte| !byte.is_ascii_digit()).map_or(0, |before| before + 1),
+        None => {
+            base - input[..base]
+                .iter()
+                .rev()
+                .take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'.'))
+                .count()
+        }
     };
     let is_delimiter = |byte| matches!(byte, b',' | b'}' | b']' | b' ' | b'\n' | b'\r' | b'\t');
     match scalar::end(input, start) {

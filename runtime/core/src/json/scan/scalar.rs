@@ -1,7 +1,7 @@
 //! The spelling of numbers, `true`, `false` and `null`.
 
 /// Where the scalar that begins at `start` ends, or else where it goes wrong.
-#[inline]
+#[inline(always)]
 pub(in crate::json) fn end(input: &[u8], start: usize) -> Result<usize, usize> {
     match input[start..] {
         [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => Ok(start + 4),

@@ -7,7 +7,7 @@ use std::arch::x86_64::*;
 use std::mem::transmute;
 use std::sync::LazyLock;
 
-use super::kernel::{Kernel, LANES, Portable};
+use super::kernel::{ByteSet, Kernel, LANES, Portable};
 use super::{Tape, lowest};
 use crate::Result;
 
@@ -37,7 +37,10 @@ macro_rules! kernel {
 }
 
 kernel!(Avx2 needs "avx2", "bmi1", "bmi2", "lzcnt", "popcnt", "pclmulqdq");
-kernel!(Avx512 needs "avx512f", "avx512bw", "avx512vbmi", "avx512vbmi2", "bmi1", "bmi2", "lzcnt", "popcnt", "pclmulqdq");
+kernel!(
+    Avx512 needs "avx512f", "avx512bw", "avx512vbmi", "avx512vbmi2",
+    "bmi1", "bmi2", "lzcnt", "popcnt", "pclmulqdq"
+);
 
 /// A carry-less multiplication by all ones adds each bit to every bit above it.
 #[inline]
@@ -120,17 +123,6 @@ const LANE_NUMBERS: [u8; LANES] = {
     numbers
 };
 
-/// Each punctuation mark, in the lane that its low six bits name. No other byte finds itself here.
-const PUNCTUATION: [u8; LANES] = {
-    let (mut table, mut marks) = ([0; LANES], b"[]{},:".as_slice());
-    table[0] = 1;
-    while let [mark, rest @ ..] = marks {
-        table[*mark as usize % LANES] = *mark;
-        marks = rest;
-    }
-    table
-};
-
 impl Kernel for Avx512 {
     type Block = __m512i;
 
@@ -166,9 +158,9 @@ impl Kernel for Avx512 {
     }
 
     #[inline(always)]
-    fn punctuation(self, block: Self::Block) -> u64 {
+    fn any_of<const N: usize>(self, block: Self::Block, set: &ByteSet<N>) -> u64 {
         // SAFETY: `self` proves AVX-512 with VBMI.
-        unsafe { _mm512_cmpeq_epi8_mask(block, _mm512_permutexvar_epi8(block, self.load(&PUNCTUATION))) }
+        unsafe { _mm512_cmpeq_epi8_mask(block, _mm512_permutexvar_epi8(block, self.load(&set.table))) }
     }
 
     #[inline(always)]
