@@ -13,6 +13,7 @@ pub mod number;
 pub mod object;
 pub mod packed;
 pub mod path;
+pub mod quoting;
 #[cfg(test)]
 mod testing;
 pub mod timestamp;
