@@ -1,11 +1,11 @@
-//! Embeds the library crates and `Cargo.lock`, so that an installed CLI builds without the checkout.
+//! Embeds the library crates, `Cargo.lock` and the templates, so that the CLI works without the checkout.
 
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const EMBEDDED: [&str; 4] = ["Cargo.lock", "Cargo.toml", "codegen", "runtime"];
+const EMBEDDED: [&str; 6] = ["Cargo.lock", "Cargo.toml", "codegen", "macros", "runtime", "templates"];
 
 fn main() -> io::Result<()> {
     let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it")).join("..");

@@ -7,12 +7,16 @@ use pipesmith_codegen::graph::Graph;
 use pipesmith_codegen::{Compilation, Options};
 
 use crate::report::{self, Reported};
+use crate::templates;
 
 #[derive(clap::Args, Clone, Default)]
 pub struct Reading {
     /// A file of further resources
     #[arg(short, long, value_name = "FILE")]
     resources: Vec<PathBuf>,
+    /// A file that defines a template
+    #[arg(short, long, value_name = "FILE")]
+    templates: Vec<PathBuf>,
     /// Set a field of a pipeline
     #[arg(short, long, value_name = "PATH=VALUE", value_parser = assignment)]
     set: Vec<(String, String)>,
@@ -30,22 +34,36 @@ fn assignment(text: &str) -> Result<(String, String)> {
 }
 
 impl Reading {
-    pub fn compilation(&self) -> Compilation {
-        Compilation::new(Options {
+    pub fn compilation(&self) -> Result<Compilation> {
+        let mut cx = Compilation::new(Options {
             no_optimize: self.no_optimize,
-            resources: self.resources.clone(),
             overrides: self.set.clone(),
             build_env: self.build_env.clone(),
-        })
+            resources: expand_globs(&self.resources)?,
+        });
+        templates::load(&expand_globs(&self.templates)?, &mut cx)?;
+        Ok(cx)
     }
 
     /// Checks a config, showing its warnings and errors.
     pub fn check(&self, file: &Path) -> Result<(Graph, Compilation)> {
-        let mut cx = self.compilation();
+        let mut cx = self.compilation()?;
         let graph = pipesmith_codegen::check(file, &mut cx);
         report::diagnostics(&mut cx)?;
         Ok((graph.ok_or(Reported)?, cx))
     }
+}
+
+/// Benthos takes quoted patterns, such as `"./templates/*.yaml"`.
+pub fn expand_globs(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut expanded = Vec::new();
+    for path in paths {
+        match path.to_str().filter(|text| text.contains(['*', '?', '[']) && !path.exists()) {
+            Some(pattern) => expanded.extend(glob::glob(pattern)?.collect::<Result<Vec<_>, _>>()?),
+            None => expanded.push(path.clone()),
+        }
+    }
+    Ok(expanded)
 }
 
 /// The file that was named, or else the one that this folder holds.

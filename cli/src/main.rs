@@ -4,6 +4,7 @@ mod build;
 mod commands;
 mod config;
 mod report;
+mod templates;
 
 use std::process::ExitCode;
 
@@ -20,6 +21,13 @@ enum Command {
     Build(commands::build::Args),
     /// Build a config if it has changed, then run it
     Run(commands::run::Args),
+    /// Run the unit tests in, or beside, pipelines
+    Test(commands::test::Args),
+    /// Work with config templates
+    #[command(subcommand)]
+    Template(commands::template::Action),
+    /// Start a Cargo project around a config
+    New(commands::new::Args),
     /// Print the Rust that a config compiles to
     Expand(commands::expand::Args),
     /// List the components, functions and methods
@@ -48,6 +56,9 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Check(args) => commands::check::run(args),
         Command::Build(args) => commands::build::run(args),
         Command::Run(args) => commands::run::run(args),
+        Command::Test(args) => commands::test::run(args),
+        Command::Template(action) => commands::template::run(action),
+        Command::New(args) => commands::new::run(args),
         Command::Expand(args) => commands::expand::run(args),
         Command::List(args) => commands::list::run(args),
         Command::Schema => report::print(format_args!("{:#}\n", pipesmith_codegen::reference::json_schema())),

@@ -8,6 +8,7 @@ use crate::components::Kind;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::graph::Node;
 use crate::source::{self, Sources, Span, Text};
+use crate::templates::Templates;
 
 /// The size of a source file, and of a config once its aliases are expanded.
 pub(crate) const MAX_SOURCE_BYTES: usize = 8 << 20;
@@ -29,6 +30,7 @@ pub struct Compilation {
     pub options: Options,
     pub sources: Sources,
     pub diagnostics: Vec<Diagnostic>,
+    pub templates: Templates,
     /// While a pipeline is read, its resources so far. Each is here before any node that names it.
     pub resources: Vec<Node>,
     /// Counts repeats too, so that a caller can tell whether its own step failed.
@@ -105,7 +107,7 @@ impl Compilation {
     }
 }
 
-fn read_text(path: &Path) -> Result<String, String> {
+pub(crate) fn read_text(path: &Path) -> Result<String, String> {
     let mut bytes = Vec::new();
     std::fs::File::open(path)
         .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut bytes))

@@ -4,6 +4,7 @@
 //! to a [`Compilation`] and do no I/O beyond reading sources.
 
 pub mod bloblang;
+pub mod cargo;
 mod compilation;
 pub mod components;
 pub mod diagnostic;
@@ -14,10 +15,13 @@ pub mod passes;
 pub mod pipeline;
 pub mod reference;
 pub mod source;
+pub mod templates;
+pub mod unit_tests;
 pub mod yaml;
 
 use std::path::Path;
 
+pub use cargo::build;
 pub use compilation::{Compilation, Options};
 use emit::Generated;
 use graph::Graph;

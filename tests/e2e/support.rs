@@ -103,6 +103,13 @@ impl Finished {
         assert_eq!(self.code, Some(1), "{}{}", self.stdout, self.stderr);
         self.stderr
     }
+
+    /// Cargo's stderr.
+    #[track_caller]
+    pub fn failed_to_build(self) -> String {
+        assert_eq!(self.code, Some(101), "{}{}", self.stdout, self.stderr);
+        self.stderr
+    }
 }
 
 /// A process that ends with its test, however that ends.

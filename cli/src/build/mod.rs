@@ -18,6 +18,7 @@ use cargo::Outcome;
 use pipesmith_codegen::Compilation;
 use pipesmith_codegen::emit::Generated;
 use project::Project;
+use tempfile::{NamedTempFile, TempPath};
 
 use crate::report;
 
@@ -46,7 +47,7 @@ impl Profile {
 /// A finished build. The cache stays locked while this lives, so nothing evicts it.
 pub struct Executable {
     path: PathBuf,
-    _cache: Cache,
+    cache: Cache,
 }
 
 pub fn executable(generated: &Generated, cx: &mut Compilation, profile: &Profile) -> Result<Executable> {
@@ -62,7 +63,7 @@ pub fn executable(generated: &Generated, cx: &mut Compilation, profile: &Profile
     let outcome = cargo::build(&project, &cache, profile)?;
     cache.evict(&project.name);
     match outcome {
-        Outcome::Built(path) => Ok(Executable { path, _cache: cache }),
+        Outcome::Built(path) => Ok(Executable { path, cache }),
         Outcome::Failed { errors, log } => Err(rustc_errors::explain(&errors, &log, &source, &project, cx)),
     }
 }
@@ -73,11 +74,18 @@ impl Executable {
         let folder = destination.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
         let copy = || -> std::io::Result<()> {
             std::fs::create_dir_all(folder)?;
-            let partial = tempfile::NamedTempFile::new_in(folder)?.into_temp_path();
+            let partial = NamedTempFile::new_in(folder)?.into_temp_path();
             std::fs::copy(&self.path, &partial)?;
             Ok(partial.persist(destination)?)
         };
         copy().with_context(|| format!("cannot write {}", destination.display()))
+    }
+
+    /// A copy that lasts as long as the path does. The cache is free again, for a nested build.
+    pub fn detach(self) -> Result<TempPath> {
+        let copy = NamedTempFile::new_in(self.cache.root())?.into_temp_path();
+        std::fs::copy(&self.path, &copy)?;
+        Ok(copy)
     }
 
     /// Becomes the executable, which then gets our signals. That also releases the cache.

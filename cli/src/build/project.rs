@@ -45,11 +45,9 @@ impl Project {
 }
 
 fn dependencies(generated: &Generated, sdk: &Path) -> String {
-    // JSON's strings and arrays of strings are valid TOML.
+    // A JSON string is valid TOML.
     let path = serde_json::Value::from(sdk.join("runtime").to_string_lossy());
-    let features: serde_json::Value = generated.features.iter().map(String::as_str).collect();
-    let others = generated.dependencies.iter().map(|(name, value)| format!("{name} = {value}\n"));
-    format!("pipesmith = {{ path = {path}, features = {features} }}\n{}", others.collect::<String>())
+    pipesmith_codegen::cargo::dependency_lines(generated, &format!("path = {path}"), &[])
 }
 
 fn manifest(name: &str, dependencies: &str, profile: &Profile) -> String {

@@ -25,8 +25,13 @@ pub fn locate(cache: &Cache) -> Result<PathBuf> {
     Ok(folder)
 }
 
+/// The embedded files whose path starts with `prefix`, each with the rest of its path.
+pub fn files(prefix: &str) -> impl Iterator<Item = (&'static str, &'static [u8])> {
+    FILES.iter().filter_map(move |&(name, bytes)| Some((name.strip_prefix(prefix)?, bytes)))
+}
+
 pub fn unpack(folder: &Path) -> Result<()> {
-    for &(name, bytes) in FILES {
+    for &(name, bytes) in FILES.iter().filter(|(name, _)| !name.starts_with("templates/")) {
         let path = folder.join(name);
         fs::create_dir_all(path.parent().unwrap_or(folder))?;
         match name {

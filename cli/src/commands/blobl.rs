@@ -43,15 +43,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
 /// A pipeline that writes each result, and logs and drops each failure.
 fn pipeline(mapping: Text, args: &Args) -> Yaml {
     let span = mapping.span();
-    let text = |text: &str| Yaml::string(Text::at(text, span));
-    let object = |key: &str, value: Yaml| Yaml::map(vec![(Text::at(key, span), value)], span);
-    let step = |mapping: &str| object("mapping", text(mapping));
+    let step = |mapping: &str| Yaml::under("mapping", Yaml::string(Text::at(mapping, span)));
     let steps = [
         args.raw.then(|| step(AS_STRING)),
-        Some(object("mapping", Yaml::string(mapping))),
+        Some(Yaml::under("mapping", Yaml::string(mapping))),
         // The engine logs a mapping's failure.
-        Some(object("catch", Yaml::list(vec![step("root = deleted()")], span))),
+        Some(Yaml::under("catch", Yaml::list(vec![step("root = deleted()")], span))),
         args.pretty.then(|| step(INDENT)),
     ];
-    object("pipeline", object("processors", Yaml::list(steps.into_iter().flatten().collect(), span)))
+    Yaml::pipeline_of(steps.into_iter().flatten().collect(), span)
 }

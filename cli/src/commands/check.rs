@@ -25,7 +25,7 @@ enum Format {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let files = if args.files.is_empty() { vec![config::file_or_default(None)?] } else { args.files };
-    let mut cx = args.reading.compilation();
+    let mut cx = args.reading.compilation()?;
     for file in files {
         pipesmith_codegen::check(&file, &mut cx);
     }

@@ -6,4 +6,7 @@ pub mod cache;
 pub mod check;
 pub mod expand;
 pub mod list;
+pub mod new;
 pub mod run;
+pub mod template;
+pub mod test;

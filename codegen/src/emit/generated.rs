@@ -36,14 +36,21 @@ pub(super) fn placeholder(index: usize) -> TokenStream {
 impl Generated {
     /// Formatted, with the user's Rust exactly as it was written.
     pub fn source(&self) -> Source {
+        self.source_with(|_, _| None)
+    }
+
+    /// As [`Self::source`], but `instead` may give other text for each piece of the user's Rust.
+    pub(crate) fn source_with(&self, instead: impl Fn(usize, &Text) -> Option<String>) -> Source {
         let file = syn::parse2(self.items.clone()).unwrap_or_else(|error| {
             panic!("the emitted code does not parse ({error}): {}", self.items);
         });
         let mut source = Source { text: String::new(), users_parts: Vec::new() };
         for line in prettyplease::unparse(&file).lines() {
             let index = line.trim().strip_prefix(PLACEHOLDER).and_then(|rest| rest.strip_suffix(");"));
-            match index.and_then(|index| self.verbatim.get(index.parse::<usize>().ok()?)) {
-                Some(rust) => {
+            let index = index.and_then(|index| index.parse::<usize>().ok());
+            match index.and_then(|index| self.verbatim.get(index).map(|rust| (rust, instead(index, rust)))) {
+                Some((_, Some(other))) => source.text.push_str(&other),
+                Some((rust, None)) => {
                     source.users_parts.push((source.text.len(), rust.clone()));
                     source.text.push_str(rust.as_str().trim_end());
                 }

@@ -10,6 +10,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 pub use generated::{Generated, Source};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
+pub(crate) use stream::processors_alone;
 
 use crate::Compilation;
 use crate::env::{Part, Template, Variable};

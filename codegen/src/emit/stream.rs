@@ -1,12 +1,13 @@
 //! Emits the assembly of a stream: its resources, then its input, processors and output.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Emitter;
 use super::node::{self, Place};
 use crate::components::{Type, root};
 use crate::graph::{Node, Stream};
+use crate::source::Span;
 
 /// The body of `main`.
 pub(super) fn main(emitter: &mut Emitter, stream: &Stream) -> TokenStream {
@@ -27,8 +28,26 @@ pub(super) fn main(emitter: &mut Emitter, stream: &Stream) -> TokenStream {
     quote!(pipesmith::pipeline::main(assemble))
 }
 
+/// Emits a function that builds only a stream's resources and `pipeline.processors`.
+pub fn processors_alone(emitter: &mut Emitter, stream: &Stream, span: Span) -> Ident {
+    let resources = resources(emitter, &stream.resources);
+    let processors =
+        node::processors(emitter, stream.root.field("pipeline").field("processors").processors());
+    let (name, startup) = (emitter.name("target", span), emitter.take_startup());
+    emitter.item(quote! {
+        fn #name(
+            resources: &mut pipesmith::pipeline::Resources,
+        ) -> pipesmith::core::Result<pipesmith::pipeline::Processors> {
+            #startup
+            #resources
+            Ok(#processors)
+        }
+    });
+    name
+}
+
 /// Statements that add these to `resources`, in order.
-pub(crate) fn resources(emitter: &mut Emitter, nodes: &[Node]) -> TokenStream {
+fn resources(emitter: &mut Emitter, nodes: &[Node]) -> TokenStream {
     let added = nodes.iter().map(|node| {
         let add = format_ident!("add_{}", node.component.kind.name());
         let (label, built) = (&node.label, node::component(emitter, node));

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 
 pub(crate) use component::beside;
 pub(crate) use resources::SECTIONS as RESOURCE_SECTIONS;
-pub(crate) use setting::parse_default;
+pub(crate) use setting::{all, parse_default};
 
 use crate::components::root;
 use crate::graph::{Graph, Stream};
@@ -24,7 +24,7 @@ const OTHER_SECTIONS: [&str; 2] = ["types", "tests"];
 
 pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let errors = cx.error_count();
-    let yaml = overrides::apply(yaml, cx);
+    let yaml = assembled(yaml, cx);
     yaml.expect_map("a pipeline", cx)?;
     let mut reader = Reader::new(cx);
     reader.declare_resources(&yaml);
@@ -33,6 +33,11 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let root = reader.object(&yaml, root::FIELDS, &sections, Place::top(yaml.span));
     let stream = Stream { resources: reader.finish_resources(), root: root? };
     (cx.error_count() == errors).then(|| Graph { stream: Some(stream), ..Graph::default() })
+}
+
+/// A config with its `-s` overrides applied and the resources of its `-r` files added.
+pub(crate) fn assembled(config: &Yaml, cx: &mut Compilation) -> Yaml {
+    resources::add_files(overrides::apply(config, cx), cx)
 }
 
 /// Parses a file of a pipeline, with the values of `--build-env` written into it.
@@ -49,12 +54,14 @@ pub fn load(file: &Text, cx: &mut Compilation) -> Option<Yaml> {
 pub(crate) struct Reader<'a> {
     cx: &'a mut Compilation,
     labels: HashMap<String, Span>,
+    /// How many templates are being expanded, one inside another.
+    template_depth: usize,
     resources: resources::Declared,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(cx: &'a mut Compilation) -> Self {
-        Self { cx, labels: HashMap::new(), resources: resources::Declared::default() }
+        Self { cx, labels: HashMap::new(), template_depth: 0, resources: resources::Declared::default() }
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Place, Reader};
+use crate::Compilation;
 use crate::components::Kind;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Node;
@@ -29,27 +30,30 @@ pub(super) struct Declared {
     being_read: Vec<Key>,
 }
 
-impl Reader<'_> {
-    /// Notes the resources of a config and of the `-r` files.
-    pub(crate) fn declare_resources(&mut self, config: &Yaml) {
-        self.declare_in(config);
-        for path in self.cx.options.resources.clone() {
-            let Some(yaml) = self.cx.open(&path).and_then(|file| super::load(&file, self.cx)) else {
-                continue;
-            };
-            let allowed: Vec<&str> = SECTIONS.iter().map(|(name, _)| *name).chain(["tests"]).collect();
-            for (key, _) in yaml.expect_map("a file of resources", self.cx).unwrap_or_default() {
-                if !allowed.contains(&key.as_str()) {
-                    let error =
-                        Diagnostic::error(key.span(), format!("a file of resources has no field `{key}`"));
-                    self.cx.report(error.suggest(key.as_str(), &allowed));
-                }
+/// Appends the resources of the `-r` files to a config's own.
+pub(super) fn add_files(mut config: Yaml, cx: &mut Compilation) -> Yaml {
+    let sections = SECTIONS.map(|(name, _)| name);
+    for path in cx.options.resources.clone() {
+        let Some(file) = cx.open(&path).and_then(|file| super::load(&file, cx)) else { continue };
+        for (key, list) in file.expect_map("a file of resources", cx).unwrap_or_default() {
+            if sections.contains(&key.as_str()) {
+                let own = config.get(key.as_str()).and_then(|own| own.expect_list(key.as_str(), cx));
+                let both = [own.unwrap_or_default(), list.expect_list(key.as_str(), cx).unwrap_or_default()]
+                    .concat();
+                config =
+                    config.with(std::slice::from_ref(key), Yaml::list(both, list.span)).unwrap_or(config);
+            } else if key.as_str() != "tests" {
+                let error =
+                    Diagnostic::error(key.span(), format!("a file of resources has no field `{key}`"));
+                cx.report(error.suggest(key.as_str(), sections));
             }
-            self.declare_in(&yaml);
         }
     }
+    config
+}
 
-    fn declare_in(&mut self, file: &Yaml) {
+impl Reader<'_> {
+    pub(super) fn declare_resources(&mut self, file: &Yaml) {
         for (section, kind) in SECTIONS {
             for item in
                 file.get(section).and_then(|list| list.expect_list(section, self.cx)).unwrap_or_default()

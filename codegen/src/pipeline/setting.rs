@@ -202,7 +202,7 @@ impl Reader<'_> {
 }
 
 /// Like `collect`, but goes on after a failure, so that one run reports every mistake.
-pub(super) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
+pub(crate) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     let items: Vec<_> = items.collect();
     items.into_iter().collect()
 }

@@ -1,5 +1,6 @@
 //! YAML as a tree in which everything knows its place. Aliases and `<<` are already resolved.
 
+mod edit;
 mod load;
 mod scalar;
 mod section;

@@ -1,0 +1,76 @@
+//! The way in through Cargo: [`build`] for build scripts, and what the macros expand to.
+
+mod expand;
+mod manifest;
+
+use std::path::{Path, PathBuf};
+
+pub use expand::{Expansion, main, mapping};
+pub use manifest::dependency_lines;
+
+use crate::{Compilation, STACK_BYTES};
+
+/// Tells `pipesmith::main!()` which config the build script checked.
+pub const CONFIG_VARIABLE: &str = "PIPESMITH_CONFIG";
+
+/// Checks a pipeline or dataflow from a build script, for `pipesmith::main!()` to compile.
+///
+/// The path is relative to the package. Cargo is told of every file that was read, so an edit
+/// rebuilds the package. Errors in the config, or a line missing from `Cargo.toml`, fail the build.
+///
+/// ```no_run
+/// pipesmith_codegen::build("pipeline.yaml");
+/// ```
+pub fn build(config: impl AsRef<Path>) {
+    let config = config.as_ref();
+    build_rs::output::rerun_if_changed(config);
+    build_rs::output::rerun_if_changed("Cargo.toml");
+    if let Err(errors) = on_large_stack(|| check(config)) {
+        eprint!("{errors}");
+        std::process::exit(1);
+    }
+    build_rs::output::rustc_env(CONFIG_VARIABLE, &config.to_string_lossy());
+    if static_linking_was_undone() {
+        build_rs::output::warning(
+            "the executable won't be static: RUSTFLAGS replaces the flags in .cargo/config.toml, \
+             so add `-C target-feature=+crt-static` to it",
+        );
+    }
+}
+
+fn check(config: &Path) -> Result<(), String> {
+    let mut cx = Compilation::default();
+    let generated = crate::check(config, &mut cx).map(|graph| crate::compile(graph, &mut cx));
+    files_read(&cx).into_iter().for_each(build_rs::output::rerun_if_changed);
+    let generated = generated.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.render(false))?;
+    cx.render(false).trim_end().lines().for_each(build_rs::output::warning);
+    let manifest =
+        std::fs::read_to_string("Cargo.toml").map_err(|error| format!("cannot read Cargo.toml: {error}"))?;
+    manifest::check(&manifest, &generated)
+        .map_err(|lacks| format!("error: {} needs {lacks}", config.display()))
+}
+
+fn files_read(cx: &Compilation) -> Vec<PathBuf> {
+    cx.sources.files().iter().filter(|file| file.on_disk).map(|file| file.path.clone()).collect()
+}
+
+fn static_linking_was_undone() -> bool {
+    let asked =
+        std::fs::read_to_string(".cargo/config.toml").is_ok_and(|config| config.contains("+crt-static"));
+    let features = build_rs::input::cargo_cfg_target_feature();
+    asked
+        && build_rs::input::cargo_cfg_target_os() == "linux"
+        && !features.iter().any(|name| name == "crt-static")
+}
+
+/// Neither a build script's stack nor rustc's is sure to hold a config nested to the limits.
+fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    // Inside a macro, rustc's own tokens can't be made on another thread.
+    proc_macro2::fallback::force();
+    let result = std::thread::scope(|scope| {
+        let worker = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        worker.expect("the compiler's thread starts").join()
+    });
+    proc_macro2::fallback::unforce();
+    result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}

@@ -1,0 +1,245 @@
+//! Config templates: components that a Bloblang mapping turns into others at build time.
+//!
+//! The compiler interprets nothing, so the mappings are compiled too. [`renderer`] gives a pipeline
+//! of them, and whoever can build and run that supplies [`Templates::render`].
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use crate::components::{self, Kind};
+use crate::diagnostic::Diagnostic;
+use crate::graph::Graph;
+use crate::source::{Span, Text};
+use crate::yaml::{self, Yaml};
+use crate::{Compilation, env};
+
+/// Runs the [`renderer`] on one line, and gives the line that it writes.
+pub type Render = Box<dyn Fn(&str) -> Result<String, String> + Send>;
+
+#[derive(Default)]
+pub struct Templates {
+    pub all: Vec<Template>,
+    pub render: Option<Render>,
+}
+
+impl std::fmt::Debug for Templates {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        self.all.fmt(formatter)
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Template {
+    pub name: Text,
+    pub kind: Kind,
+    fields: Vec<Yaml>,
+    mapping: Text,
+    tests: Vec<Yaml>,
+}
+
+const KEYS: [&str; 10] = [
+    "name",
+    "type",
+    "status",
+    "categories",
+    "summary",
+    "description",
+    "fields",
+    "mapping",
+    "metrics_mapping",
+    "tests",
+];
+
+/// Reads a template's file into the compilation.
+pub fn load(path: &Path, cx: &mut Compilation) -> Option<()> {
+    let file = yaml::load(&cx.open(path)?, cx)?;
+    for (key, _) in file.expect_map("a template", cx)?.iter().filter(|(key, _)| !KEYS.contains(&key.as_str()))
+    {
+        cx.report(
+            Diagnostic::error(key.span(), format!("a template has no field `{key}`"))
+                .suggest(key.as_str(), KEYS),
+        );
+    }
+    let [name, kind, mapping] = ["name", "type", "mapping"].map(|key| required(&file, key, cx));
+    let (name, written_kind, mapping) = (name?, kind?, mapping?);
+    let Some(kind) = Kind::ALL.into_iter().find(|kind| kind.name() == written_kind.as_str()) else {
+        let error =
+            Diagnostic::error(written_kind.span(), format!("`{written_kind}` is not a kind of component"));
+        cx.report(error.suggest(written_kind.as_str(), Kind::ALL.map(Kind::name)));
+        return None;
+    };
+    if components::find(kind, name.as_str()).is_some() || cx.templates.find(kind, name.as_str()).is_some() {
+        cx.error(name.span(), format!("there is already {} called `{name}`", kind.with_article()));
+    }
+    if let Some(metrics) =
+        file.get("metrics_mapping").filter(|mapping| mapping.as_str().is_some_and(|text| !text.is_empty()))
+    {
+        cx.report(Diagnostic::warning(
+            metrics.span,
+            "`metrics_mapping` has no effect: metrics are not exported",
+        ));
+    }
+    let [fields, tests] =
+        ["fields", "tests"].map(|key| file.get(key).map_or(Some(&[][..]), |list| list.expect_list(key, cx)));
+    let (fields, tests) = (fields?.to_vec(), tests?.to_vec());
+    crate::pipeline::all(
+        fields.iter().map(|field| required(field, "name", cx).and(required(field, "type", cx))),
+    )?;
+    cx.templates.all.push(Template { name, kind, fields, mapping: without_variables(mapping), tests });
+    Some(())
+}
+
+fn required(map: &Yaml, key: &str, cx: &mut Compilation) -> Option<Text> {
+    if map.get(key).is_none() {
+        cx.error(map.span, format!("this needs the field `{key}`"));
+    }
+    map.get(key)?.expect_text(key, cx).cloned()
+}
+
+/// A `${VAR}` in a template's mapping is plain text there.
+fn without_variables(mapping: Text) -> Text {
+    let mut escaped = mapping.as_str().to_owned();
+    let places: Vec<_> = env::references(mapping.as_str()).map(|(place, _)| place).collect();
+    for place in places.iter().rev() {
+        escaped.insert(place.end, '}');
+        escaped.insert(place.start + 1, '{');
+    }
+    if places.is_empty() { mapping } else { Text::at(&escaped, mapping.span()) }
+}
+
+/// A pipeline that answers `{template, label, fields}` with `{config}` or `{error}`.
+pub fn renderer(cx: &mut Compilation) -> Option<Graph> {
+    let span = cx.templates.all.first()?.name.span();
+    let text = |text: &str| Yaml::string(Text::at(text, span));
+    let cases = cx.templates.all.iter().enumerate().map(|(index, template)| {
+        let steps = [
+            text("meta label = this.label\nroot = this.fields"),
+            Yaml::string(template.mapping.clone()),
+            text(r#"root = if errored() { {"error": error()} } else { {"config": this} }"#),
+        ];
+        let processors = Yaml::list(steps.map(|step| Yaml::under("mapping", step)).into(), span);
+        let fields = [("check", text(&format!("this.template == {index}"))), ("processors", processors)];
+        Yaml::map(fields.map(|(key, value)| (Text::at(key, span), value)).into(), span)
+    });
+    let pipeline = Yaml::pipeline_of(vec![Yaml::under("switch", Yaml::list(cases.collect(), span))], span);
+    // The user's options are for the user's pipeline.
+    let options = std::mem::take(&mut cx.options);
+    let graph = crate::check_yaml(&pipeline, cx);
+    cx.options = options;
+    graph
+}
+
+impl Templates {
+    pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<usize> {
+        self.all.iter().position(|template| template.kind == kind && template.name.as_str() == name)
+    }
+}
+
+/// The component that a template makes of these settings, all of it blamed on `at`.
+pub(crate) fn expand(
+    index: usize,
+    settings: &Yaml,
+    label: &str,
+    at: Span,
+    cx: &mut Compilation,
+) -> Option<Yaml> {
+    let template = cx.templates.all[index].clone();
+    let fields = template.arguments(settings, at, cx)?;
+    let request = json!({"template": index, "label": label, "fields": fields}).to_string();
+    let render =
+        cx.templates.render.as_ref().ok_or_else(|| "templates need the `pipesmith` command".to_owned());
+    let config = render.and_then(|render| render(&request)).and_then(|line| {
+        let answer: Value = serde_json::from_str(&line).map_err(|_| "its mapping gives no config")?;
+        answer["error"].as_str().map_or_else(|| Ok(answer["config"].clone()), |error| Err(error.to_owned()))
+    });
+    let failed = |cause| Diagnostic::error(at, format!("the template `{}` failed: {cause}", template.name));
+    let config =
+        config.map_err(|cause| cx.report(failed(cause).also(template.mapping.span(), "its mapping"))).ok()?;
+    // A variable is still unresolved here, which is right only if the mapping merely passed it on.
+    let (given, made) = (Text::at(&fields.to_string(), at), config.to_string());
+    for (place, _) in
+        env::references(given.as_str()).filter(|(place, _)| !made.contains(&given.as_str()[place.clone()]))
+    {
+        let lost = env::Template::parse(&given, place, cx);
+        lost.variables().for_each(|variable| cx.report(variable.misplaced("what the template makes")));
+    }
+    Some(Yaml::from_json(&config, at))
+}
+
+impl Template {
+    /// The settings, checked and with defaults filled in.
+    fn arguments(&self, settings: &Yaml, at: Span, cx: &mut Compilation) -> Option<Value> {
+        let errors = cx.error_count();
+        let name_of = |field: &Yaml| field.get("name").and_then(Yaml::as_str).unwrap_or_default().to_owned();
+        let names: Vec<_> = self.fields.iter().map(name_of).collect();
+        for (key, _) in settings.expect_map(self.name.as_str(), cx)? {
+            if !names.iter().any(|name| name == key.as_str()) {
+                let error = Diagnostic::error(key.span(), format!("`{}` has no field `{key}`", self.name));
+                cx.report(error.suggest(key.as_str(), &names));
+            }
+        }
+        let mut arguments = json!({});
+        for (field, name) in self.fields.iter().zip(&names) {
+            match settings.get(name).or(field.get("default")) {
+                Some(value) => arguments[name] = argument(field, name, value, cx).unwrap_or_default(),
+                None if cx.error_count() > errors => {}
+                None => cx.error(at, format!("`{}` needs the field `{name}`", self.name)),
+            }
+        }
+        (cx.error_count() == errors).then_some(arguments)
+    }
+}
+
+fn argument(field: &Yaml, name: &str, value: &Yaml, cx: &mut Compilation) -> Option<Value> {
+    match field.get("kind").and_then(Yaml::as_str) {
+        Some("list") => {
+            value.expect_list(name, cx)?.iter().map(|item| scalar(field, name, item, cx)).collect()
+        }
+        Some("map") => {
+            let entries = value.expect_map(name, cx)?.iter();
+            entries.map(|(key, item)| Some((key.as_str(), scalar(field, name, item, cx)?))).collect()
+        }
+        _ => scalar(field, name, value, cx),
+    }
+}
+
+fn scalar(field: &Yaml, name: &str, value: &Yaml, cx: &mut Compilation) -> Option<Value> {
+    if let Some(text) = value.as_str().filter(|text| env::references(text).next().is_some()) {
+        return Some(text.into());
+    }
+    let (found, expected): (Option<Value>, _) = match field.get("type").and_then(Yaml::as_str)? {
+        "int" => (value.as_int().map(Into::into), "a whole number".to_owned()),
+        "float" => (value.as_float().map(Into::into), "a number".to_owned()),
+        "bool" => (value.as_bool().map(Into::into), "`true` or `false`".to_owned()),
+        "string" | "bloblang" => (value.as_str().map(Into::into), "text".to_owned()),
+        "string_enum" | "string_annotated_enum" => {
+            let options = field.get("options");
+            let listed = options.and_then(Yaml::as_list).unwrap_or_default().iter().filter_map(Yaml::as_str);
+            let keys = options.and_then(Yaml::as_map).unwrap_or_default().iter().map(|(key, _)| key.as_str());
+            let options: Vec<_> = listed.chain(keys).collect();
+            let chosen = value.as_str().filter(|text| options.contains(text));
+            (chosen.map(Into::into), format!("one of {}", crate::diagnostic::quoted_list(options)))
+        }
+        _ => return Some(value.to_json()),
+    };
+    value.expect(found, name, &expected, cx)
+}
+
+/// Runs the `tests` of every template, reporting each that fails.
+pub fn run_tests(cx: &mut Compilation) {
+    for (index, template) in cx.templates.all.clone().into_iter().enumerate() {
+        for test in &template.tests {
+            let settings = test.get("config").cloned().unwrap_or(Yaml::null(test.span));
+            let label = test.get("label").and_then(Yaml::as_str).unwrap_or_default();
+            let Some(made) = expand(index, &settings, label, test.span, cx) else { continue };
+            if let Some(expected) =
+                test.get("expected").filter(|expected| expected.to_json() != made.to_json())
+            {
+                let error =
+                    Diagnostic::error(expected.span, format!("`{}` makes something else", template.name));
+                cx.report(error.help(format!("it makes {}", made.to_json())));
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    pipesmith_codegen::build("{{config}}");
+}

@@ -1,0 +1,1 @@
+pipesmith::main!();

@@ -1,0 +1,58 @@
+//! Projects that `pipesmith new` writes, built by plain Cargo.
+
+use std::path::Path;
+use std::process::Command;
+
+use crate::support::{Scratch, finish, repository};
+
+/// Cargo in the project. The dev profile goes the same way as release, in a fraction of the time.
+fn cargo(scratch: &Scratch, args: &[&str]) -> Command {
+    let mut cargo = scratch.command("cargo", args);
+    cargo.current_dir(scratch.path("demo")).env_remove("RUSTFLAGS").env("CARGO_PROFILE_DEV_DEBUG", "false");
+    cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-way"));
+    cargo
+}
+
+#[test]
+fn a_new_project_builds_and_follows_its_config() {
+    let scratch = Scratch::with(&[]);
+    finish(&mut scratch.pipesmith(&["new", "demo"]), "").succeeded();
+    let order = "{\"id\":\"a\",\"quantity\":3,\"cents\":250}\n";
+    assert_eq!(
+        finish(&mut cargo(&scratch, &["run", "-q"]), order).succeeded(),
+        "{\"id\":\"a\",\"total\":750}\n"
+    );
+
+    let original = scratch.read("demo/pipeline.yaml");
+    let run_with = |edit: &str| {
+        scratch.write("demo/pipeline.yaml", original.replace("root.id = this.id", edit));
+        finish(&mut cargo(&scratch, &["run", "-q"]), order)
+    };
+    assert_eq!(run_with("root.name = this.id").succeeded(), "{\"name\":\"a\",\"total\":750}\n");
+    let said = run_with("root.id = this.idd").failed_to_build();
+    assert!(said.contains("pipeline.yaml:16:") && said.contains("did you mean `id`?"), "{said}");
+    let said = run_with("root.id = this.id.re_match(\"a\")").failed_to_build();
+    assert!(said.contains("Cargo.toml") && said.contains("\"regex\""), "{said}");
+}
+
+#[test]
+fn every_template_checks() {
+    for template in std::fs::read_dir(repository().join("templates")).unwrap() {
+        let name = template.unwrap().file_name().into_string().unwrap();
+        if name != "common" {
+            let scratch = Scratch::with(&[]);
+            let made = finish(&mut scratch.pipesmith(&["new", "demo", "--template", &name]), "");
+            assert!(made.stderr.starts_with("Made demo"), "{}", made.stderr);
+            assert!(!scratch.read("demo/Cargo.toml").contains("{{"));
+        }
+    }
+}
+
+#[test]
+fn the_macro_and_the_command_emit_the_same_code() {
+    for config in ["examples/log-parsing/pipeline.yaml", "examples/word-count/dataflow.yaml"] {
+        let scratch = Scratch::with(&[]);
+        let expanded = finish(scratch.pipesmith(&["expand"]).arg(repository().join(config)), "").succeeded();
+        assert_eq!(pipesmith_codegen::cargo::main(repository(), Path::new(config), None).code, Ok(expanded));
+    }
+}
