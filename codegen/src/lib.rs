@@ -7,6 +7,7 @@ pub mod bloblang;
 pub mod cargo;
 mod compilation;
 pub mod components;
+pub mod dataflow;
 pub mod diagnostic;
 pub mod emit;
 pub mod env;
@@ -16,6 +17,7 @@ pub mod pipeline;
 pub mod reference;
 pub mod source;
 pub mod templates;
+pub mod types;
 pub mod unit_tests;
 pub mod yaml;
 
@@ -42,7 +44,7 @@ pub fn check_text(file: &Text, cx: &mut Compilation) -> Option<Graph> {
 
 pub fn check_yaml(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let errors = cx.error_count();
-    let graph = pipeline::read(yaml, cx);
+    let graph = if dataflow::is_dataflow(yaml) { dataflow::read(yaml, cx) } else { pipeline::read(yaml, cx) };
     graph.filter(|_| cx.error_count() == errors)
 }
 

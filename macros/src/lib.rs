@@ -28,6 +28,9 @@ pub fn main(input: TokenStream) -> TokenStream {
     match program {
         Ok(program) => quote! {
             #program
+            // A package's Rust looks for its `bindings` at the crate's root.
+            #[allow(unused_imports)]
+            use pipesmith_generated::*;
             fn main() -> ::std::process::ExitCode {
                 pipesmith_generated::main()
             }

@@ -46,8 +46,9 @@ impl Project {
 
 fn dependencies(generated: &Generated, sdk: &Path) -> String {
     // A JSON string is valid TOML.
-    let path = serde_json::Value::from(sdk.join("runtime").to_string_lossy());
-    pipesmith_codegen::cargo::dependency_lines(generated, &format!("path = {path}"), &[])
+    let source =
+        |folder: &str| format!("path = {}", serde_json::Value::from(sdk.join(folder).to_string_lossy()));
+    pipesmith_codegen::cargo::dependency_lines(generated, source, &[])
 }
 
 fn manifest(name: &str, dependencies: &str, profile: &Profile) -> String {

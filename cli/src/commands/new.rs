@@ -59,8 +59,7 @@ fn write(folder: &Path, name: &str, args: &Args) -> Result<()> {
         None => format!("path = \"vendor/pipesmith/{package}\""),
     };
     let generated = pipesmith_codegen::compile(graph, &mut cx);
-    let dependencies =
-        pipesmith_codegen::cargo::dependency_lines(&generated, &source("runtime"), &["macros"]);
+    let dependencies = pipesmith_codegen::cargo::dependency_lines(&generated, source, &["macros"]);
     let blanks = [
         ("name", name),
         ("config", config),

@@ -4,11 +4,22 @@ use toml::de::{DeTable, DeValue};
 
 use crate::emit::Generated;
 
-/// The `[dependencies]` of a program. `source` says where `pipesmith` is, such as `path = ".."`.
-pub fn dependency_lines(generated: &Generated, source: &str, more_features: &[&str]) -> String {
+/// The `[dependencies]` of a program. `source` says where a folder of ours is, such as `path = ".."`.
+pub fn dependency_lines(
+    generated: &Generated,
+    source: impl Fn(&str) -> String,
+    more_features: &[&str],
+) -> String {
     let features = generated.features.iter().map(String::as_str).chain(more_features.iter().copied());
     let others = generated.dependencies.iter().map(|(name, value)| format!("{name} = {value}\n"));
-    format!("pipesmith = {{ {source}, {} }}\n{}", features_key(features), others.collect::<String>())
+    let stand_ins =
+        generated.stand_ins.iter().map(|name| stand_in_line(name, &source(&format!("runtime/{name}"))));
+    let others: String = others.chain(stand_ins).collect();
+    format!("pipesmith = {{ {}, {} }}\n{others}", source("runtime"), features_key(features))
+}
+
+fn stand_in_line(name: &str, source: &str) -> String {
+    format!("{name} = {{ package = \"pipesmith-{name}\", {source} }}\n")
 }
 
 fn features_key<'a>(features: impl Iterator<Item = &'a str>) -> String {
@@ -34,6 +45,9 @@ pub(super) fn check(manifest: &str, generated: &Generated) -> Result<(), String>
     }
     for (name, value) in generated.dependencies.iter().filter(|(name, _)| dependency(name).is_none()) {
         lacks += &format!("    {name} = {value}\n");
+    }
+    for name in generated.stand_ins.iter().filter(|name| dependency(name).is_none()) {
+        lacks += &format!("    {}", stand_in_line(name, &format!("path = \"<pipesmith's path>/{name}\"")));
     }
     if lacks.is_empty() {
         Ok(())
@@ -63,7 +77,7 @@ mod tests {
         let lines =
             "    pipesmith = { .., features = [\"macros\", \"regex\", \"time\"] }\n    itoa = \"1\"\n";
         assert!(lacks.ends_with(lines), "{lacks}");
-        let complete = dependency_lines(&generated, "version = \"0.1\"", &["macros"]);
+        let complete = dependency_lines(&generated, |_| "version = \"0.1\"".into(), &["macros"]);
         assert_eq!(check(&format!("[dependencies]\n{complete}"), &generated), Ok(()));
     }
 }

@@ -17,6 +17,8 @@ pub struct Generated {
     pub features: BTreeSet<String>,
     /// The other crates that it needs, each with its value in `Cargo.toml`.
     pub dependencies: BTreeMap<String, String>,
+    /// The crates under `runtime/` that it needs by their own names, in place of SDF's.
+    pub stand_ins: BTreeSet<&'static str>,
 }
 
 /// A Rust file that knows which of its parts the user wrote.

@@ -3,7 +3,9 @@
 pub mod bloblang;
 mod generated;
 pub mod node;
+pub mod service;
 mod stream;
+pub mod types;
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -20,9 +22,10 @@ use crate::source::{Span, Text};
 /// Emits a checked graph. Every way in calls this.
 pub fn program(graph: &Graph, cx: &mut Compilation) -> Generated {
     let mut emitter = Emitter::new(cx);
-    let body = match &graph.stream {
-        Some(stream) => stream::main(&mut emitter, stream),
-        None => quote!(::std::process::ExitCode::SUCCESS),
+    let body = match (&graph.stream, &graph.dataflow) {
+        (Some(stream), _) => stream::main(&mut emitter, stream),
+        (None, Some(dataflow)) => service::main(&mut emitter, dataflow, &graph.types),
+        (None, None) => quote!(::std::process::ExitCode::SUCCESS),
     };
     emitter.item(quote! {
         pub fn main() -> ::std::process::ExitCode { #body }
@@ -38,6 +41,7 @@ pub struct Emitter<'a> {
     names: HashMap<String, usize>,
     features: BTreeSet<String>,
     dependencies: BTreeMap<String, String>,
+    stand_ins: BTreeSet<&'static str>,
     verbatim: Vec<Text>,
 }
 
@@ -51,6 +55,7 @@ impl<'a> Emitter<'a> {
             names: HashMap::new(),
             features: BTreeSet::new(),
             dependencies: BTreeMap::new(),
+            stand_ins: BTreeSet::new(),
             verbatim: Vec::new(),
         }
     }
@@ -99,6 +104,11 @@ impl<'a> Emitter<'a> {
         self.dependencies.insert(name.to_owned(), toml.into());
     }
 
+    /// Links `runtime/<name>` as a crate called `name`, in place of SDF's own.
+    pub fn stand_in(&mut self, name: &'static str) {
+        self.stand_ins.insert(name);
+    }
+
     /// An expression of type `Result<String>`.
     pub fn template(&mut self, template: &Template) -> TokenStream {
         let parts = template.parts.iter().map(|part| match part {
@@ -118,8 +128,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn finish(self) -> Generated {
-        let Self { items, features, dependencies, verbatim, .. } = self;
-        Generated { items, features, dependencies, verbatim }
+        let Self { items, features, dependencies, stand_ins, verbatim, .. } = self;
+        Generated { items, features, dependencies, stand_ins, verbatim }
     }
 }
 

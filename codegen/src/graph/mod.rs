@@ -2,12 +2,18 @@
 
 pub mod chain;
 mod node;
+pub mod service;
 
 pub use node::{Node, Setting, Value};
+pub use service::Dataflow;
+
+use crate::types::Types;
 
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
+    pub types: Types,
     pub stream: Option<Stream>,
+    pub dataflow: Option<Dataflow>,
 }
 
 /// An input, processors and an output, which pass untyped messages.

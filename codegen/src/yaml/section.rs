@@ -62,7 +62,8 @@ impl<'a> Section<'a> {
     /// A key and its value, which may be null.
     pub fn entry(&self, key: &str) -> Option<(&'a Text, &'a Yaml)> {
         let spellings = self.keys.iter().copied().find(|known| first_spelling(known) == key).unwrap_or(key);
-        let found = self.entries.iter().find(|(name, _)| spellings.split('|').any(|key| key == name.as_str()));
+        let found =
+            self.entries.iter().find(|(name, _)| spellings.split('|').any(|key| key == name.as_str()));
         found.map(|(name, value)| (name, value))
     }
 
@@ -134,9 +135,12 @@ impl<'a> Section<'a> {
         let text = self.text(key, cx)?;
         let error = match humantime::parse_duration(text.as_str()) {
             Ok(duration) if duration <= LONGEST => return Some(duration),
-            Ok(_) => Diagnostic::error(text.span(), format!("`{text}` is longer than the limit of 1000 years")),
-            Err(_) => Diagnostic::error(text.span(), format!("`{text}` is not a duration"))
-                .help("write numbers with the units `ms`, `s`, `m`, `h`, `d` or `w`, as in `500ms` or `1m 30s`"),
+            Ok(_) => {
+                Diagnostic::error(text.span(), format!("`{text}` is longer than the limit of 1000 years"))
+            }
+            Err(_) => Diagnostic::error(text.span(), format!("`{text}` is not a duration")).help(
+                "write numbers with the units `ms`, `s`, `m`, `h`, `d` or `w`, as in `500ms` or `1m 30s`",
+            ),
         };
         cx.report(error);
         None

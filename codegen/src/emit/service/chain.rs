@@ -1,0 +1,217 @@
+//! Emits the path of a record through a service, as plain functions on concrete types.
+//!
+//! Each piece is the body of a function that returns `Result<()>`. It finds the record in the
+//! variables `key` (as stored), `value` and `timestamp`, and sends to `out`. A chain is built from its
+//! end, each step being put before the rest.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::quote;
+
+use super::scope::ServiceScopes;
+use super::step;
+use crate::emit::Emitter;
+use crate::emit::types::rust_type;
+use crate::graph::service::{
+    Access, Body, Converter, Dataflow, Operator, Origin, Service, Sink, Source, Step, Topic,
+};
+use crate::source::Span;
+use crate::types::Type;
+
+pub(super) struct Functions {
+    /// The handler of each source.
+    pub sources: Vec<Ident>,
+    pub flush: Option<Ident>,
+}
+
+/// What happens to a record from some point on.
+struct Rest {
+    body: TokenStream,
+    /// Whether it needs `value`, which an earlier step must then be given a copy of.
+    reads_value: bool,
+}
+
+impl Rest {
+    fn nothing() -> Self {
+        Self { body: quote!(Ok(())), reads_value: false }
+    }
+
+    fn reading(body: TokenStream) -> Self {
+        Self { body, reads_value: true }
+    }
+}
+
+pub(super) fn emit(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> Functions {
+    let mut chains = Chains { emitter, service, dataflow, scopes: ServiceScopes::default() };
+    let position = |operator| service.steps.iter().position(|step| step.operator == operator);
+    let (steps, flush) = service.steps.split_at(position(Operator::Flush).unwrap_or(service.steps.len()));
+    let partition = position(Operator::AssignKey).unwrap_or(steps.len());
+    let (before, within) = steps.split_at(partition);
+    let sinks =
+        chains.sinks(if flush.is_empty() && !within.is_empty() { Access::Keyed } else { Access::Whole });
+    let (flush, mut rest) = match flush.first() {
+        Some(step) => (Some(chains.flush(step, sinks)), Rest::nothing()),
+        None => (None, sinks),
+    };
+    if let [assign_key, keyed @ ..] = within {
+        rest = chains.steps(keyed, Access::Keyed, rest);
+        rest = chains.step(assign_key, Access::Whole, rest);
+    }
+    if service.window.is_some() {
+        let body = rest.body;
+        rest.body = quote!(flow::enter_window(); #body);
+    }
+    let rest = chains.steps(before, Access::Whole, rest);
+    let merged = service.sources.first().map_or(Type::Null, merged_type);
+    let trunk = chains.function("service", service.name.span(), &merged, rest.body);
+    Functions { sources: service.sources.iter().map(|source| chains.source(source, &trunk)).collect(), flush }
+}
+
+/// The type of the records that a source gives its service.
+fn merged_type(source: &Source) -> Type {
+    match (source.steps.iter().rfind(|step| step.operator.makes_records()), &source.origin) {
+        (Some(step), _) => step.signature.output.ty.clone(),
+        (None, Origin::Topic(topic)) => topic.value.ty.clone(),
+        (None, Origin::Schedule { .. }) => Type::I64,
+    }
+}
+
+struct Chains<'a, 'e> {
+    emitter: &'a mut Emitter<'e>,
+    service: &'a Service,
+    dataflow: &'a Dataflow,
+    scopes: ServiceScopes,
+}
+
+impl Chains<'_, '_> {
+    fn function(&mut self, stem: &str, span: Span, input: &Type, body: TokenStream) -> Ident {
+        let (name, input) = (self.emitter.name(stem, span), rust_type(input, &quote!(types::)));
+        self.emitter.item(quote! {
+            #[allow(unused_variables)]
+            fn #name(key: Option<&[u8]>, value: #input, timestamp: i64, out: &mut flow::Outputs) -> records::Result<()> {
+                #body
+            }
+        });
+        name
+    }
+
+    fn source(&mut self, source: &Source, trunk: &Ident) -> Ident {
+        let decode = match &source.origin {
+            Origin::Topic(topic) => decode(topic),
+            Origin::Schedule { .. } => quote!(let (key, value) = (None::<&[u8]>, timestamp);),
+        };
+        let rest = Rest::reading(quote!(#trunk(key, value, timestamp, out)));
+        let body = self.steps(&source.steps, Access::Whole, rest).body;
+        let name = self.emitter.name("source", source.id.span());
+        self.emitter.item(quote! {
+            #[allow(unused_variables)]
+            fn #name(record: &flow::Record, out: &mut flow::Outputs) -> records::Result<()> {
+                let timestamp = record.timestamp;
+                #decode
+                #body
+            }
+        });
+        name
+    }
+
+    fn flush(&mut self, step: &Step, sinks: Rest) -> Ident {
+        let (body, name) =
+            (self.step(step, Access::Whole, sinks).body, self.emitter.name("flush", step.span));
+        self.emitter.item(quote! {
+            #[allow(unused_variables)]
+            fn #name(out: &mut flow::Outputs) -> records::Result<()> {
+                let (key, timestamp) = (None::<&[u8]>, flow::prelude::window().1);
+                #body
+            }
+        });
+        name
+    }
+
+    /// Hands the record to every sink.
+    fn sinks(&mut self, access: Access) -> Rest {
+        let sinks = &self.service.sinks;
+        let (mut statements, mut topics) = (Vec::new(), 0);
+        for (index, sink) in sinks.iter().enumerate() {
+            let send = sink.topic.as_ref().map(|topic| send(topic, topics));
+            topics += usize::from(send.is_some());
+            let value = if index + 1 == sinks.len() { quote!(value) } else { quote!(value.clone()) };
+            statements.extend(match sink.steps.first() {
+                Some(first) => {
+                    let name = self.sink(sink, &first.signature.input.ty, access, send);
+                    Some(quote!(#name(key, #value, timestamp, out)))
+                }
+                None => send,
+            });
+        }
+        Rest { reads_value: !statements.is_empty(), body: quote!(#(#statements?;)* Ok(())) }
+    }
+
+    fn sink(&mut self, sink: &Sink, input: &Type, access: Access, send: Option<TokenStream>) -> Ident {
+        let body = self.steps(&sink.steps, access, send.map_or_else(Rest::nothing, Rest::reading)).body;
+        self.function("sink", sink.span, input, body)
+    }
+
+    fn steps(&mut self, steps: &[Step], access: Access, rest: Rest) -> Rest {
+        steps.iter().rev().fold(rest, |rest, step| self.step(step, access, rest))
+    }
+
+    fn step(&mut self, step: &Step, access: Access, Rest { body: rest, reads_value }: Rest) -> Rest {
+        let call = self.call(step, access, reads_value && !step.operator.makes_records());
+        let (made, rekey) = match step.signature.output_key {
+            Some(_) => (
+                quote!((key, value)),
+                quote!(let key = records::raw::write_key(key); let key = key.as_deref();),
+            ),
+            None => (quote!(value), quote!()),
+        };
+        Rest::reading(match step.operator {
+            Operator::Map | Operator::Flush => quote!(let #made = #call; #rekey #rest),
+            Operator::Filter => quote!(if !#call { return Ok(()); } #rest),
+            Operator::FilterMap => quote!(let Some(#made) = #call else { return Ok(()) }; #rekey #rest),
+            Operator::FlatMap => {
+                let each = self.function("each", step.span, &step.signature.output.ty, rest);
+                quote!(for #made in #call { #rekey #each(key, value, timestamp, out)?; } Ok(()))
+            }
+            Operator::AssignKey => quote!(flow::partition(#call, || { #rest })),
+            Operator::UpdateState => quote!(#call; #rest),
+            Operator::AssignTimestamp => quote!(flow::in_windows(#call, value, |value| { #rest })),
+        })
+    }
+
+    /// An expression for what a step returns.
+    fn call(&mut self, step: &Step, access: Access, keeps_value: bool) -> TokenStream {
+        let value = if keeps_value { quote!(value.clone()) } else { quote!(value) };
+        match &step.body {
+            Body::Inline(rust) => {
+                let scope = self.scopes.get(self.emitter, self.service, self.dataflow.version, access);
+                step::inline(self.emitter, step, rust, &scope, &value)
+            }
+            Body::Imported { package, function } => {
+                step::imported(step, self.dataflow, *package, *function, &value)
+            }
+            Body::Mapping(mapping) => step::mapping(self.emitter, step, mapping),
+        }
+    }
+}
+
+fn decode(topic: &Topic) -> TokenStream {
+    let key = match topic.key.as_ref().map(|key| rust_type(&key.ty, &quote!(types::))) {
+        Some(ty) => quote!(let key = records::raw::check_key::<#ty>(record.key)?;),
+        None => quote!(let key = None::<&[u8]>;),
+    };
+    let ty = rust_type(&topic.value.ty, &quote!(types::));
+    match topic.converter {
+        Converter::Json => quote!(#key let value: #ty = records::from_json(record.value)?;),
+        Converter::Raw => quote!(#key let value: #ty = records::Raw::from_raw(record.value)?;),
+    }
+}
+
+/// An expression that writes the record to the service's topic of this number.
+fn send(topic: &Topic, number: usize) -> TokenStream {
+    let number = Literal::usize_unsuffixed(number);
+    let key = if topic.key.is_some() { quote!(key) } else { quote!(None) };
+    let write = match topic.converter {
+        Converter::Json => quote!(records::Record::write_json),
+        Converter::Raw => quote!(records::Raw::write_raw),
+    };
+    quote!(out.send(#number, #key, |buffer| { #write(&value, buffer); Ok(()) }))
+}

@@ -1,0 +1,142 @@
+//! Emits a dataflow: its types, a function for each source, and the description that the runtime runs.
+
+mod chain;
+mod package;
+mod scope;
+mod step;
+
+use std::time::Duration;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use super::{Emitter, optional, types};
+use crate::env::Template;
+use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
+use crate::types::{Shape, Types};
+
+/// The body of `main`.
+pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> TokenStream {
+    let runtime = emitter.runtime("dataflow");
+    emitter.item(quote!(use #runtime as flow; use pipesmith::records;));
+    link(emitter, dataflow, declared);
+    package::emit_all(emitter, dataflow);
+    let services: Vec<_> = dataflow.services.iter().map(|each| service(emitter, each, dataflow)).collect();
+    let topics: Vec<_> = dataflow.topics.iter().map(|topic| text(emitter, &topic.name)).collect();
+    let (name, startup) = (&dataflow.name, emitter.take_startup());
+    emitter.item(quote! {
+        fn assemble() -> records::Result<flow::Dataflow> {
+            #startup
+            Ok(flow::Dataflow {
+                name: String::from(#name),
+                topics: Vec::from([#(#topics),*]),
+                services: Vec::from([#(#services),*]),
+            })
+        }
+    });
+    quote!(flow::main(assemble))
+}
+
+/// Adds what the users' Rust can reach: the types, and the crates that it asks for.
+fn link(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) {
+    let inline = || {
+        dataflow
+            .steps()
+            .filter_map(|step| if let Body::Inline(rust) = &step.body { Some(rust) } else { None })
+    };
+    let names_serde = inline().any(|rust| rust.as_str().contains("serde"));
+    let has_crates =
+        !dataflow.dependencies.is_empty() || dataflow.packages.iter().any(|package| package.rust.is_some());
+    types::module(emitter, declared, names_serde || has_crates);
+    if names_serde {
+        // Its derives look for the crate itself, not for a name in scope.
+        emitter.dependency("serde", "\"1\"");
+    }
+    dataflow.dependencies.iter().for_each(|(name, toml)| emitter.dependency(name, toml));
+    if inline().next().is_some() {
+        scope::common(emitter, dataflow, &declared.scope);
+    }
+}
+
+fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> TokenStream {
+    let functions = chain::emit(emitter, service, dataflow);
+    let sources: Vec<_> = service
+        .sources
+        .iter()
+        .zip(&functions.sources)
+        .map(|(each, handler)| source(emitter, each, handler))
+        .collect();
+    let topics = service.sinks.iter().filter_map(|sink| sink.topic.as_ref());
+    let sinks: Vec<_> = topics.map(|topic| text(emitter, &topic.name)).collect();
+    let dead_letter = optional(service.dead_letter.as_ref().map(|name| text(emitter, name)));
+    let states = service.states.iter().filter(|each| each.from.is_none()).map(state);
+    let borrowed = service.states.iter().filter_map(|State { declaration, from }| {
+        let (service, state) = (from.as_ref()?, &declaration.name);
+        Some(quote!(flow::Borrowed { service: #service, state: #state }))
+    });
+    let window = optional(service.window.map(|timing| window(timing, functions.flush)));
+    let name = service.name.as_str();
+    quote! {
+        flow::Service {
+            name: #name,
+            sources: Vec::from([#(#sources),*]),
+            sinks: Vec::from([#(#sinks),*]),
+            dead_letter: #dead_letter,
+            states: Vec::from([#(#states),*]),
+            borrowed: Vec::from([#(#borrowed),*]),
+            window: #window,
+        }
+    }
+}
+
+fn source(emitter: &mut Emitter, source: &Source, handler: &proc_macro2::Ident) -> TokenStream {
+    match &source.origin {
+        Origin::Topic(topic) => {
+            let (position, value) = match topic.start {
+                Start::Beginning(value) => (quote!(Beginning), value),
+                Start::End(value) => (quote!(End), value),
+                Start::Offset(value) => (quote!(Offset), value),
+            };
+            let (name, value) = (text(emitter, &topic.name), Literal::u64_unsuffixed(value));
+            quote!(flow::Source::topic(#name, flow::Start::#position(#value), #handler))
+        }
+        Origin::Schedule { cron } => {
+            let (name, cron) = (source.id.as_str(), text(emitter, cron));
+            quote!(flow::Source::schedule(#name, &#cron, #handler)?)
+        }
+    }
+}
+
+fn state(State { declaration, .. }: &State) -> TokenStream {
+    let name = &declaration.name;
+    let Some(row) = declaration.row() else { return quote!(flow::State::counter(#name)) };
+    let ttl = if let Some(Shape::Row { ttl, .. }) = row.shape() { *ttl } else { None };
+    let (row, ttl) = (types::rust_type(row, &quote!(types::)), optional(ttl.map(duration)));
+    quote!(flow::State::row::<#row>(#name, #ttl))
+}
+
+fn window(timing: Window, flush: Option<proc_macro2::Ident>) -> TokenStream {
+    let [length, slide, offset, grace] =
+        [timing.duration, timing.slide, timing.offset, timing.grace].map(duration);
+    let (idleness, flush) =
+        (optional(timing.idleness.map(duration)), optional(flush.map(|name| quote!(#name))));
+    quote! {
+        flow::Window { duration: #length, slide: #slide, offset: #offset, grace: #grace, idleness: #idleness, flush: #flush }
+    }
+}
+
+fn duration(duration: Duration) -> TokenStream {
+    let millis = Literal::u128_unsuffixed(duration.as_millis());
+    quote!(::std::time::Duration::from_millis(#millis))
+}
+
+/// An expression of type `String`, which may use `?`.
+fn text(emitter: &mut Emitter, template: &Template) -> TokenStream {
+    match template.as_constant() {
+        Some(text) => quote!(String::from(#text)),
+        None => {
+            let expanded = emitter.template(template);
+            quote!(#expanded?)
+        }
+    }
+}

@@ -1,0 +1,306 @@
+//! Reads definitions. A name is defined when it is first needed, so their order doesn't matter.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::{Declaration, Member, Naming, Shape, Type, Types, names, unknown_type};
+use crate::Compilation;
+use crate::diagnostic::Diagnostic;
+use crate::source::{Span, Text};
+use crate::yaml::{Section, Yaml};
+
+/// How deep types may nest. rustc gives up at 128.
+const MAX_DEPTH: usize = 100;
+
+const KEYS: &[&str] = &[
+    "type",
+    "type-name|type_name",
+    "properties",
+    "items|item",
+    "value",
+    "oneOf",
+    "tagging",
+    "optional",
+    "serialize",
+    "deserialize",
+    "ttl",
+];
+
+/// The values of `type` that need further keys.
+const FORMS: [&str; 7] = ["object", "enum", "list", "option", "key-value", "keyed-state", "arrow-row"];
+
+/// The names that every step's signature relies on.
+const RESERVED: [&str; 5] = ["Result", "Option", "Vec", "String", "Bytes"];
+
+pub(crate) struct Reader<'a> {
+    pub(super) types: &'a mut Types,
+    pub(super) cx: &'a mut Compilation,
+    /// Every definition in the file, by its Rust name.
+    written: BTreeMap<String, (Text, Yaml)>,
+    /// What each place defined, so that no definition is read twice.
+    defined: HashMap<Span, Arc<Declaration>>,
+    /// The Rust names of the definitions that are being read.
+    open: Vec<String>,
+    depth: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum MemberKind {
+    Property,
+    Variant,
+    Column,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(types: &'a mut Types, cx: &'a mut Compilation) -> Self {
+        Self { types, cx, written: BTreeMap::new(), defined: HashMap::new(), open: Vec::new(), depth: 0 }
+    }
+
+    /// Declares the entries of `types:`, and the named types inside them.
+    pub fn declare_all(&mut self, entries: &[(Text, Yaml)]) {
+        entries.iter().for_each(|(name, yaml)| self.note(name, yaml));
+        entries.iter().for_each(|(_, yaml)| self.note_nested(yaml));
+        for (name, yaml) in entries {
+            if let Some(nested_name) = type_name(yaml) {
+                let error = Diagnostic::error(nested_name.span(), "only a nested type has a `type-name`");
+                self.cx.report(error.help(format!("remove it: this type is called `{name}`")));
+            }
+            self.define(name, yaml);
+        }
+    }
+
+    fn note(&mut self, name: &Text, yaml: &Yaml) {
+        self.written.entry(names::pascal(name.as_str())).or_insert_with(|| (name.clone(), yaml.clone()));
+    }
+
+    fn note_nested(&mut self, yaml: &Yaml) {
+        for (_, inner) in yaml.as_map().unwrap_or_default() {
+            if let Some(name) = type_name(inner) {
+                self.note(name, inner);
+            }
+            self.note_nested(inner);
+        }
+    }
+
+    pub fn define(&mut self, name: &Text, yaml: &Yaml) -> Arc<Declaration> {
+        if let Some(declaration) = self.defined.get(&name.span()) {
+            return declaration.clone();
+        }
+        let rust_name = names::pascal(name.as_str());
+        let is_built_in = Type::built_in(name.as_str()).is_some() || FORMS.contains(&name.as_str());
+        let is_reserved = is_built_in || RESERVED.contains(&rust_name.as_str());
+        self.open.push(rust_name);
+        let section = Section::open(yaml, name.span(), "a type", KEYS, self.cx);
+        let shape = section.and_then(|section| self.shape(&section, name));
+        self.open.pop();
+        if is_reserved {
+            let error = Diagnostic::error(name.span(), format!("`{name}` is the name of a built-in type"));
+            self.cx.report(error.help(format!("choose another, such as `my-{name}`")));
+        }
+        let declaration =
+            self.declare(name.as_str(), name.span(), shape.unwrap_or(Shape::Alias(Type::Unknown)));
+        self.defined.insert(name.span(), declaration.clone());
+        declaration
+    }
+
+    pub fn declare(&mut self, name: &str, span: Span, mut shape: Shape) -> Arc<Declaration> {
+        if shape.depth() > MAX_DEPTH {
+            shape = Shape::Alias(self.too_deep(span));
+        }
+        let declaration = self.types.intern(name, span, shape);
+        self.types.scope.add(&declaration, span, self.cx);
+        declaration
+    }
+
+    fn too_deep(&mut self, span: Span) -> Type {
+        self.cx.error(span, format!("types are nested deeper than the limit of {MAX_DEPTH}"));
+        Type::Unknown
+    }
+
+    fn shape(&mut self, section: &Section, name: &Text) -> Option<Shape> {
+        Some(match section.get("type").and_then(Yaml::as_str) {
+            Some("object") => Shape::Object(self.members(section, MemberKind::Property)?),
+            Some("enum") => {
+                let tagging = [("externally-tagged", true), ("untagged", false)];
+                let tagged = section.choice("tagging", &tagging, self.cx).unwrap_or(true);
+                Shape::Enum { variants: self.members(section, MemberKind::Variant)?, tagged }
+            }
+            Some("arrow-row") => self.row(section)?,
+            Some("keyed-state") => self.state(section, name)?,
+            _ => Shape::Alias(self.unnamed(section)?),
+        })
+    }
+
+    /// A list, an option, a pair, or the name of a type.
+    fn unnamed(&mut self, section: &Section) -> Option<Type> {
+        let Some(yaml) = section.get("type") else { return Some(Type::Null) };
+        let name = yaml.expect_text("type", self.cx)?;
+        Some(match name.as_str() {
+            "list" => Type::list(self.part(section, "items")?),
+            "option" => Type::option(self.part(section, "value")?),
+            "key-value" => {
+                let pair = self.key_and_value(section)?;
+                let (key, value) = (self.part(&pair, "key"), self.part(&pair, "value"));
+                Type::pair(key?, value?)
+            }
+            _ => self.reference(name),
+        })
+    }
+
+    pub(super) fn key_and_value<'y>(&mut self, section: &Section<'y>) -> Option<Section<'y>> {
+        let section = section.require("properties", "{key: {type: string}, value: {type: u32}}", self.cx)?;
+        section.section("properties", "`properties`", &["key", "value"], self.cx)
+    }
+
+    /// The type under a key that must be there.
+    pub(super) fn part(&mut self, section: &Section, key: &str) -> Option<Type> {
+        let (name, yaml) = section.require(key, "{type: string}", self.cx)?.entry(key)?;
+        Some(self.nested(yaml, name))
+    }
+
+    /// The type of a record, written among the other keys of a topic's schema or a function's input.
+    pub fn embedded(&mut self, section: &Section) -> Type {
+        let keys = KEYS.iter().flat_map(|key| key.split('|')).filter(|key| section.knows(key));
+        let entries =
+            keys.filter_map(|key| section.entry(key)).map(|(key, value)| (key.clone(), value.clone()));
+        self.nested(&Yaml::map(entries.collect(), section.span), &Text::at("my-type", section.span))
+    }
+
+    /// The type of a record, or of a part of one, that is written in place under `key`.
+    pub(super) fn nested(&mut self, yaml: &Yaml, key: &Text) -> Type {
+        let ty = self.nested_any(yaml, key);
+        let at = yaml.get("type").map_or(key.span(), |name| name.span);
+        ty.for_record(at).map_err(|error| self.cx.report(error)).unwrap_or(Type::Unknown)
+    }
+
+    pub(super) fn nested_any(&mut self, yaml: &Yaml, key: &Text) -> Type {
+        self.deeper(key.span(), |reader| {
+            let form = yaml.get("type").and_then(Yaml::as_str).filter(|form| FORMS.contains(form));
+            if let (Some(name), Some(_)) = (type_name(yaml), form) {
+                return Type::Named(reader.define(name, yaml));
+            }
+            if let Some(form) = form.filter(|form| !matches!(*form, "list" | "key-value")) {
+                let error = Diagnostic::error(key.span(), format!("a nested `{form}` needs a name"));
+                reader.cx.report(error.help(format!("add `type-name: {key}` beside `type: {form}`")));
+                return Type::Unknown;
+            }
+            let section = Section::open(yaml, key.span(), "a type", KEYS, reader.cx);
+            let ty = section.and_then(|section| reader.unnamed(&section)).unwrap_or(Type::Unknown);
+            if let Type::List(item) = &ty {
+                reader.name_list(item, key.span());
+            }
+            ty
+        })
+    }
+
+    /// Gives an unnamed list the name by which Rust can refer to it.
+    fn name_list(&mut self, item: &Type, span: Span) {
+        fn list_name(item: &Type) -> String {
+            match item {
+                Type::List(inner) => format!("list-{}-gen-type", list_name(inner)),
+                other => format!("list-{other}-gen-type"),
+            }
+        }
+        self.declare(&list_name(item), span, Shape::Alias(Type::list(item.clone())));
+    }
+
+    fn deeper(&mut self, span: Span, read: impl FnOnce(&mut Self) -> Type) -> Type {
+        if self.depth == MAX_DEPTH {
+            return self.too_deep(span);
+        }
+        self.depth += 1;
+        let ty = read(self);
+        self.depth -= 1;
+        ty
+    }
+
+    fn reference(&mut self, name: &Text) -> Type {
+        if let Some(ty) = Type::built_in(name.as_str()) {
+            return ty;
+        }
+        let rust_name = names::pascal(name.as_str());
+        if let Some(declaration) = self.types.scope.get_rust(&rust_name) {
+            return Type::Named(declaration.clone());
+        }
+        let error = match self.written.get(&rust_name).cloned() {
+            Some((declared, _)) if self.open.contains(&rust_name) => {
+                Diagnostic::error(name.span(), format!("`{name}` contains itself"))
+                    .also(declared.span(), "declared here")
+                    .help("types can't be recursive: hold an id in place of the value")
+            }
+            Some((declared, yaml)) => {
+                return self.deeper(name.span(), |reader| Type::Named(reader.define(&declared, &yaml)));
+            }
+            None => {
+                let written = self.written.values().map(|(name, _)| name.as_str());
+                unknown_type(name, written.chain(self.types.scope.names()).chain(FORMS))
+            }
+        };
+        self.cx.report(error);
+        Type::Unknown
+    }
+
+    pub(super) fn members(&mut self, section: &Section, kind: MemberKind) -> Option<Vec<Member>> {
+        let key = if kind == MemberKind::Variant { "oneOf" } else { "properties" };
+        let entries =
+            section.require(key, "{name: {type: string}}", self.cx)?.get(key)?.expect_map(key, self.cx)?;
+        if kind == MemberKind::Variant && entries.is_empty() {
+            self.cx.error(section.span, "an enum needs at least one variant in `oneOf`");
+        }
+        let mut members: Vec<_> = entries.iter().map(|(name, yaml)| self.member(name, yaml, kind)).collect();
+        self.refuse_clashes(&members);
+        members.sort_by(|one, other| one.name.cmp(&other.name));
+        Some(members)
+    }
+
+    fn member(&mut self, key: &Text, yaml: &Yaml, kind: MemberKind) -> Member {
+        let name = key.as_str();
+        let mut ty = if kind == MemberKind::Column { self.column(key, yaml) } else { self.nested(yaml, key) };
+        let (rust_name, rust_spelling) = match kind {
+            MemberKind::Variant => (names::pascal(name), names::pascal_case(name)),
+            _ => (names::snake(name), names::snake_case(name)),
+        };
+        let mut read = vec![name.to_owned()];
+        if self.types.naming == Naming::Rust && kind != MemberKind::Column && rust_spelling != name {
+            read.insert(0, rust_spelling);
+        }
+        let mut written = read[0].clone();
+        if let Some(section) =
+            yaml.as_map().and_then(|_| Section::open(yaml, key.span(), "a type", KEYS, self.cx))
+        {
+            written = self.rename(&section, "serialize").unwrap_or(written);
+            read = self.rename(&section, "deserialize").map_or(read, |rename| vec![rename]);
+            if kind == MemberKind::Property && section.bool("optional", self.cx) == Some(true) {
+                ty = Type::option(ty);
+            }
+        }
+        Member { name: name.to_owned(), span: key.span(), rust_name, written, read, ty }
+    }
+
+    fn rename(&mut self, member: &Section, direction: &str) -> Option<String> {
+        let section = member.section(direction, "a renaming", &["rename"], self.cx)?;
+        section.text("rename", self.cx).map(Text::to_string)
+    }
+
+    fn refuse_clashes(&mut self, members: &[Member]) {
+        let mut taken = HashMap::new();
+        for member in members {
+            let read = member.read.iter().map(|name| ("the JSON that is read", name));
+            let spellings = [("Rust", &member.rust_name), ("the JSON that is written", &member.written)];
+            let mut spellings = spellings.into_iter().chain(read);
+            let clash = spellings.find_map(|spelling| Some((spelling, taken.insert(spelling, member)?)));
+            if let Some(((place, spelling), earlier)) = clash {
+                let message =
+                    format!("`{}` and `{}` are both `{spelling}` in {place}", earlier.name, member.name);
+                let error = Diagnostic::error(member.span, message).also(earlier.span, "the other one");
+                let help =
+                    "give one another name; `serialize` and `deserialize` take a `rename` for its JSON";
+                self.cx.report(error.help(help));
+            }
+        }
+    }
+}
+
+fn type_name(yaml: &Yaml) -> Option<&Text> {
+    yaml.get("type-name").or_else(|| yaml.get("type_name"))?.text()
+}
