@@ -1,0 +1,35 @@
+//! What the form of a call implies, written into the tree so that no later pass need know of it.
+
+use super::calls::given;
+use super::{Parser, literal};
+use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Operator};
+
+impl Parser<'_> {
+    pub(super) fn make_explicit(&self, call: &mut Call) {
+        if given(call.builtin, &call.arguments).any(|(parameter, _)| parameter.name == "default") {
+            call.target = call.target.take().map(or_null);
+        }
+        if let ("env" | "file" | "file_rel", [Some(subject), no_cache]) =
+            (call.builtin.name, &mut call.arguments[..])
+        {
+            if !subject.is_fixed() {
+                *no_cache = Some(literal(subject.span, Literal::Bool(true)));
+            } else if call.builtin.name == "file_rel" && !self.importing.is_empty() {
+                self.place_beside_this_file(subject);
+            }
+        }
+    }
+
+    fn place_beside_this_file(&self, path: &mut Expr) {
+        if let ExprKind::Literal(Literal::String(bytes)) = &mut path.kind {
+            let beside = self.cx.resolve(&*String::from_utf8_lossy(bytes), path.span);
+            *bytes = beside.into_os_string().into_encoded_bytes();
+        }
+    }
+}
+
+fn or_null(target: Expr) -> Expr {
+    let span = target.span;
+    let null = literal(span, Literal::Null);
+    Expr { span, kind: ExprKind::Binary(Operator::Coalesce, Box::new(target), Box::new(null)) }
+}
