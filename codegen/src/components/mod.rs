@@ -1,12 +1,29 @@
 //! Every component, described as data.
 
+mod batches;
+mod caches;
 mod description;
+mod effects;
+mod flow;
+mod formats;
+mod grok;
 pub mod lacking;
+pub mod mapping;
+pub mod network;
 pub mod root;
+pub mod workflow;
 
 pub use description::{Component, Field, Kind, Presence, Type};
 
 const FAMILIES: &[&[Component]] = &[
+    batches::ALL,
+    caches::ALL,
+    effects::ALL,
+    flow::ALL,
+    formats::ALL,
+    grok::ALL,
+    workflow::ALL,
+    mapping::ALL,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Component> {

@@ -1,0 +1,55 @@
+# What gojq has and jaq lacks, or defines otherwise.
+
+def tojson: _tojson;
+def tostring: if isstring then . else tojson end;
+def @text: tostring;
+def @json: tojson;
+def @html: tostring | escape_html;
+def @uri: tostring | encode_uri;
+def @base64: tostring | encode_base64;
+def _row($separator; quote):
+  if isarray | not then error("a row must be an array") end
+  | map(if isstring then quote elif . == null then "" elif isarray or isobject then error("a cell must be a scalar") else tojson end)
+  | join($separator);
+def _replace($old; $new): split($old) | join($new);
+def @csv: _row(","; "\"" + _replace("\""; "\"\"") + "\"");
+def @tsv: _row("\t"; _replace("\\"; "\\\\") | _replace("\t"; "\\t") | _replace("\r"; "\\r") | _replace("\n"; "\\n"));
+
+def _join($separator): join($separator);
+def join($separator):
+  [.[] | if . == null then "" elif isarray or isobject then error("cannot join \(type)s") else tostring end]
+  | _join($separator);
+def _ltrimstr($prefix): ltrimstr($prefix);
+def _rtrimstr($suffix): rtrimstr($suffix);
+def ltrimstr($prefix): if isstring and ($prefix | isstring) then _ltrimstr($prefix) end;
+def rtrimstr($suffix): if isstring and ($suffix | isstring) then _rtrimstr($suffix) end;
+
+# Objects are walked in the order of their keys.
+def to_entries: [keys[] as $key | {$key, value: .[$key]}];
+def from_entries:
+  reduce .[] as $entry ({};
+    .[$entry | .key // .Key // .name // .Name] = ($entry | if has("value") then .value else .Value end));
+def with_entries(f): to_entries | map(f) | from_entries;
+
+# Later paths go first, so that an earlier deletion can't move them.
+def delpaths($paths):
+  reduce ($paths | unique | reverse[]) as $path (.;
+    if $path == [] then null elif getpath($path[:-1]) == null then . else getpath($path) |= empty end);
+def del(f): delpaths([path(f)]);
+
+def IN(source): any(source == .; .);
+def IN(stream; source): any(stream == source; .);
+def INDEX(stream; key): reduce stream as $row ({}; .[$row | key | tostring] = $row);
+def INDEX(key): INDEX(.[]; key);
+def JOIN($index; key): map([., $index[key]]);
+def JOIN($index; stream; key): stream | [., $index[key]];
+def JOIN($index; stream; key; combine): JOIN($index; stream; key) | combine;
+
+def tostream:
+  def events($path):
+    if (isarray or isobject) and length > 0
+    then keys as $keys | ($keys[] as $key | .[$key] | events($path + [$key])), [$path + $keys[-1:]]
+    else [$path, .] end;
+  events([]);
+
+def env: $ENV;
