@@ -1,0 +1,109 @@
+//! A dataflow as the compiler describes it to the engine.
+
+use std::time::Duration;
+
+use pipesmith_core::Result;
+use pipesmith_topics::{Record, Start};
+
+use crate::outputs::Outputs;
+use crate::schedule::Schedule;
+use crate::state::{Column, Row, Schema, Shape};
+
+/// Takes one record of a source through every step of its service.
+pub type Handler = fn(&Record, &mut Outputs) -> Result<()>;
+
+pub struct Dataflow {
+    /// `namespace/name`: what its positions and state are stored under.
+    pub name: String,
+    pub topics: Vec<String>,
+    pub services: Vec<Service>,
+}
+
+#[derive(Default)]
+pub struct Service {
+    pub name: &'static str,
+    pub sources: Vec<Source>,
+    /// Topics, which [`Outputs::send`] refers to by index.
+    pub sinks: Vec<String>,
+    pub dead_letter: Option<String>,
+    pub states: Vec<State>,
+    pub borrowed: Vec<Borrowed>,
+    pub window: Option<Window>,
+}
+
+pub struct Source {
+    pub(crate) origin: Origin,
+    pub(crate) handler: Handler,
+}
+
+pub(crate) enum Origin {
+    Topic { name: String, start: Start },
+    Schedule(Schedule),
+}
+
+pub struct State {
+    pub(crate) schema: Schema,
+    pub(crate) ttl: Option<Duration>,
+}
+
+/// Another service's state, read through `from:`.
+pub struct Borrowed {
+    pub service: &'static str,
+    pub state: &'static str,
+}
+
+#[derive(Clone, Copy)]
+pub struct Window {
+    pub duration: Duration,
+    /// Equal to `duration` for a tumbling window.
+    pub slide: Duration,
+    pub offset: Duration,
+    pub grace: Duration,
+    pub idleness: Option<Duration>,
+    pub flush: Option<fn(&mut Outputs) -> Result<()>>,
+}
+
+impl Service {
+    pub(crate) fn source_topics(&self) -> impl Iterator<Item = (&str, Start)> {
+        self.sources.iter().filter_map(|source| match &source.origin {
+            Origin::Topic { name, start } => Some((name.as_str(), *start)),
+            Origin::Schedule(_) => None,
+        })
+    }
+
+    pub(crate) fn written_topics(&self) -> impl Iterator<Item = &str> {
+        self.sinks.iter().chain(&self.dead_letter).map(String::as_str)
+    }
+
+    pub(crate) fn borrows_from(&self, other: &Self) -> bool {
+        self.borrowed.iter().any(|borrowed| borrowed.service == other.name)
+    }
+}
+
+impl Source {
+    pub fn topic(name: impl Into<String>, start: Start, handler: Handler) -> Self {
+        Self { origin: Origin::Topic { name: name.into(), start }, handler }
+    }
+
+    /// A source of one record for each tick of `cron`, with the tick as its timestamp.
+    pub fn schedule(name: &str, cron: &str, handler: Handler) -> Result<Self> {
+        Ok(Self { origin: Origin::Schedule(Schedule::parse(name, cron)?), handler })
+    }
+}
+
+impl State {
+    pub fn counter(name: &'static str) -> Self {
+        Self { schema: Schema { name: name.to_owned(), shape: Shape::Counter }, ttl: None }
+    }
+
+    pub fn row<R: Row>(name: &'static str, ttl: Option<Duration>) -> Self {
+        let columns = R::COLUMNS.iter().map(|&(name, ty)| Column { name: name.to_owned(), ty }).collect();
+        let ttl = ttl.map(|ttl| Duration::from_secs(ttl.as_secs().max(1)));
+        Self { schema: Schema { name: name.to_owned(), shape: Shape::Row(columns) }, ttl }
+    }
+}
+
+/// A duration in the engine's unit of time.
+pub(crate) fn millis(duration: Duration) -> i64 {
+    duration.as_millis().try_into().unwrap_or(i64::MAX)
+}

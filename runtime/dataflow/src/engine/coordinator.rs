@@ -1,0 +1,95 @@
+//! Waking workers for each other's commits, and telling when all of them have caught up.
+
+use std::collections::VecDeque;
+use std::sync::{Condvar, Mutex, PoisonError};
+use std::time::Duration;
+
+use pipesmith_host::lock;
+use pipesmith_host::stop::Stop;
+
+/// How often an idle worker looks for other processes' commits, and at the clock.
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+
+pub(super) struct Coordinator {
+    workers: usize,
+    drain: bool,
+    stop: Stop,
+    shared: Mutex<Shared>,
+    changed: Condvar,
+}
+
+struct Shared {
+    turn: Turn,
+    /// How many workers found nothing to do in this turn.
+    idle: usize,
+    to_close: VecDeque<&'static str>,
+}
+
+/// A stretch of time in which no worker committed.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) struct Turn {
+    number: u64,
+    /// The service that should flush its open windows.
+    pub closing: Option<&'static str>,
+}
+
+impl Coordinator {
+    /// Under `drain`, the services of `to_close` flush in turn, with all caught up in between.
+    pub fn new(workers: usize, drain: bool, to_close: Vec<&'static str>, stop: Stop) -> Self {
+        let shared = Shared { turn: Turn { number: 0, closing: None }, idle: 0, to_close: to_close.into() };
+        Self { workers, drain, stop, shared: Mutex::new(shared), changed: Condvar::new() }
+    }
+
+    pub fn stop(&self) -> &Stop {
+        &self.stop
+    }
+
+    /// However its holder ends, the other threads end too.
+    pub fn stop_on_drop(&self) -> impl Drop {
+        struct Guard<'a>(&'a Coordinator);
+        impl Drop for Guard<'_> {
+            fn drop(&mut self) {
+                self.0.stop.request();
+                self.0.changed.notify_all();
+            }
+        }
+        Guard(self)
+    }
+
+    /// Calls `round` until the run is over. It returns whether it did any work.
+    pub fn drive<E>(&self, mut round: impl FnMut(Turn) -> Result<bool, E>) -> Result<(), E> {
+        let _stop_on_return = self.stop_on_drop();
+        let mut idle_in = None;
+        while !self.stop.requested() {
+            let turn = lock(&self.shared).turn;
+            if round(turn)? {
+                self.next_turn(&mut lock(&self.shared), None);
+            } else {
+                self.rest(turn, idle_in.replace(turn) != Some(turn));
+            }
+        }
+        Ok(())
+    }
+
+    fn rest(&self, turn: Turn, newly_idle: bool) {
+        let mut shared = lock(&self.shared);
+        if shared.turn != turn {
+            return;
+        }
+        shared.idle += usize::from(newly_idle);
+        if self.drain && shared.idle == self.workers {
+            match shared.to_close.pop_front() {
+                Some(service) => self.next_turn(&mut shared, Some(service)),
+                None => self.stop.request(),
+            }
+        } else {
+            drop(self.changed.wait_timeout(shared, POLL_INTERVAL).unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    fn next_turn(&self, shared: &mut Shared, closing: Option<&'static str>) {
+        shared.turn = Turn { number: shared.turn.number + 1, closing: closing.or(shared.turn.closing) };
+        shared.idle = 0;
+        self.changed.notify_all();
+    }
+}

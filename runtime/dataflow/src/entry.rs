@@ -1,0 +1,63 @@
+//! The way in, for a built executable and for the `pipesmith` command.
+
+use std::ffi::OsString;
+use std::io::Write;
+use std::process::ExitCode;
+
+use pipesmith_core::{Result, error};
+use pipesmith_host::flags::{RunFlags, Usage};
+use pipesmith_host::{log, stop};
+use pipesmith_topics::commands::{Command, consume, produce, topics};
+
+use crate::describe::Dataflow;
+use crate::{engine, guard, state_command};
+
+const COMMANDS: [Command; 4] = [produce::COMMAND, consume::COMMAND, topics::COMMAND, state_command::COMMAND];
+
+const COMMANDS_HELP: &str = "
+Commands, each with a --help of its own:
+  produce  Write lines to a topic
+  consume  Print a topic's records
+  topics   List, create, delete and limit topics
+  state    List and query services' state";
+
+/// The `main` of a dataflow's executable. `assemble` is called once the flags have been applied.
+pub fn main(assemble: fn() -> Result<Dataflow>) -> ExitCode {
+    let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
+    if let Some(command) = args.first().and_then(|name| find(name.to_str()?)) {
+        return command.execute(args.split_off(1));
+    }
+    match RunFlags::parse(args).map(|flags| run(assemble, &flags)) {
+        Ok(Ok(())) => ExitCode::SUCCESS,
+        Ok(Err(cause)) => {
+            log::fatal(&cause);
+            ExitCode::FAILURE
+        }
+        Err(Usage::Help) => {
+            let status = Usage::Help.report();
+            writeln!(std::io::stdout(), "{COMMANDS_HELP}").map_or(ExitCode::FAILURE, |()| status)
+        }
+        Err(usage) => usage.report(),
+    }
+}
+
+/// Runs `produce`, `consume`, `topics` or `state` with the arguments that follow its name.
+pub fn command(name: &str, args: Vec<OsString>) -> ExitCode {
+    match find(name) {
+        Some(command) => command.execute(args),
+        None => Usage::Wrong(format!("there is no command {name}")).report(),
+    }
+}
+
+fn find(name: &str) -> Option<&'static Command> {
+    COMMANDS.iter().find(|command| command.name == name)
+}
+
+fn run(assemble: fn() -> Result<Dataflow>, flags: &RunFlags) -> Result<()> {
+    pipesmith_host::start(flags)?;
+    guard::silence_caught_panics();
+    // What a step prints belongs in the log.
+    rustix::stdio::dup2_stdout(std::io::stderr())
+        .map_err(|cause| error!("cannot redirect stdout: {cause}"))?;
+    engine::run(assemble()?, flags, stop::process())
+}

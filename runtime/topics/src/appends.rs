@@ -1,0 +1,106 @@
+//! Records on their way into topics.
+
+use pipesmith_core::{Result, bail, limits};
+
+use crate::batch::{BatchBuilder, Mark, Packed};
+use crate::record::Record;
+
+/// A commit is due at this many bytes, which spreads its sync thinly and bounds its memory.
+const COMMIT_BYTES: usize = 8 << 20;
+/// SQLite holds no larger row, whatever `--max-message-bytes` allows.
+const MAX_VALUE_BYTES: usize = 900_000_000;
+
+/// A topic that an [`Appends`] writes to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TopicId(usize);
+
+/// The records of one transaction, in the order they were written, across topics.
+///
+/// What was pushed since the last [`keep`](Self::keep) can still be [discarded](Self::discard).
+#[derive(Debug, Default)]
+pub struct Appends {
+    topics: Vec<(String, BatchBuilder)>,
+    packed: Vec<(TopicId, Packed)>,
+    undo: Vec<(TopicId, Mark)>,
+    ordinals: u64,
+    bytes: usize,
+}
+
+impl Appends {
+    pub fn topic(&mut self, name: &str) -> TopicId {
+        TopicId(self.topics.iter().position(|topic| topic.0 == name).unwrap_or_else(|| {
+            self.topics.push((name.to_owned(), BatchBuilder::default()));
+            self.topics.len() - 1
+        }))
+    }
+
+    pub fn push(&mut self, topic: TopicId, record: &Record) -> Result<()> {
+        self.push_with(topic, record, |_| Ok(()))
+    }
+
+    /// Adds `record`, with whatever `write` appends to its value. After an error, call `discard`.
+    #[inline]
+    pub fn push_with(
+        &mut self,
+        topic: TopicId,
+        record: &Record,
+        write: impl FnOnce(&mut Vec<u8>) -> Result<()>,
+    ) -> Result<()> {
+        let builder = &mut self.topics[topic.0].1;
+        self.undo.push((topic, builder.mark()));
+        let before = builder.size();
+        let size = builder.push_with(record, self.ordinals, write)?;
+        self.ordinals += 1;
+        self.bytes += builder.size() - before;
+        check_size(size)
+    }
+
+    #[inline]
+    pub fn keep(&mut self) {
+        while let Some((topic, _)) = self.undo.pop() {
+            let builder = &mut self.topics[topic.0].1;
+            if builder.is_full() {
+                self.packed.push((topic, builder.pack()));
+            }
+        }
+    }
+
+    pub fn discard(&mut self) {
+        while let Some((topic, mark)) = self.undo.pop() {
+            self.topics[topic.0].1.rewind(mark);
+        }
+    }
+
+    /// How many bytes were pushed since the last commit.
+    pub fn size(&self) -> usize {
+        self.bytes
+    }
+
+    #[inline]
+    pub fn is_due(&self) -> bool {
+        self.bytes >= COMMIT_BYTES
+    }
+
+    /// Takes out every batch, with its topic, and how many sequence numbers they span.
+    pub(crate) fn take(&mut self) -> (Vec<(&str, Packed)>, u64) {
+        self.undo.clear();
+        self.bytes = 0;
+        for (index, (_, builder)) in self.topics.iter_mut().enumerate() {
+            if !builder.is_empty() {
+                self.packed.push((TopicId(index), builder.pack()));
+            }
+        }
+        self.packed.sort_by_key(|(_, packed)| packed.first_ordinal);
+        let batches = self.packed.drain(..).map(|(topic, packed)| (self.topics[topic.0].0.as_str(), packed));
+        (batches.collect(), std::mem::take(&mut self.ordinals))
+    }
+}
+
+#[inline]
+fn check_size(size: usize) -> Result<()> {
+    let limit = limits::max_message_bytes().min(MAX_VALUE_BYTES);
+    if size > limit {
+        bail!("a record of {size} bytes is over the limit of {limit} (--max-message-bytes)");
+    }
+    Ok(())
+}

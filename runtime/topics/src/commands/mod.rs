@@ -1,0 +1,160 @@
+//! `produce`, `consume` and `topics`, and what they share with other commands on a data directory.
+
+pub mod consume;
+pub mod produce;
+mod render;
+mod table;
+pub mod topics;
+
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::str::FromStr;
+
+pub use lexopt;
+use lexopt::{Parser, ValueExt};
+use pipesmith_core::{Error, error};
+use pipesmith_host::flags::RunFlags;
+pub use table::write_table;
+
+use crate::Store;
+
+pub struct Command {
+    pub name: &'static str,
+    pub help: &'static str,
+    /// Reads the arguments, and writes data to the writer.
+    pub run: fn(&mut Parser, &mut dyn Write) -> Result<(), Exit>,
+}
+
+/// Why a command did not run to its end.
+#[derive(Debug)]
+pub enum Exit {
+    Help,
+    Usage(String),
+    Failed(Error),
+}
+
+impl Command {
+    pub fn execute(&self, args: Vec<OsString>) -> ExitCode {
+        let mut out = BufWriter::with_capacity(64 << 10, io::stdout().lock());
+        let outcome = match (self.run)(&mut Parser::from_args(args), &mut out) {
+            Err(Exit::Help) => writeln!(out, "{}", self.help).map_err(Exit::from),
+            other => other,
+        };
+        let flushed = out.flush().map_err(Exit::from);
+        let (complaint, status) = match outcome.and(flushed) {
+            Ok(()) | Err(Exit::Help) => return ExitCode::SUCCESS,
+            Err(Exit::Usage(problem)) => {
+                (format!("{problem}\n\nFor the options, try `{} --help`.", self.name), 2)
+            }
+            Err(Exit::Failed(cause)) => (cause.to_string(), 1),
+        };
+        // With stderr gone, the status is all that is left to tell.
+        let _ = writeln!(io::stderr(), "error: {complaint}");
+        ExitCode::from(status)
+    }
+}
+
+impl Exit {
+    pub fn usage(problem: impl Display) -> Self {
+        Self::Usage(problem.to_string())
+    }
+
+    /// What an argument that the command has no use for leads to.
+    pub fn unexpected(argument: lexopt::Arg) -> Self {
+        match argument {
+            lexopt::Arg::Short('h') | lexopt::Arg::Long("help") => Self::Help,
+            lexopt::Arg::Long("broker") => Self::usage("--broker is not built into this executable"),
+            other => other.unexpected().into(),
+        }
+    }
+}
+
+impl From<Error> for Exit {
+    fn from(cause: Error) -> Self {
+        Self::Failed(cause)
+    }
+}
+
+impl From<io::Error> for Exit {
+    fn from(cause: io::Error) -> Self {
+        Self::Failed(error!("cannot write to stdout: {cause}"))
+    }
+}
+
+impl From<lexopt::Error> for Exit {
+    fn from(problem: lexopt::Error) -> Self {
+        Self::usage(problem)
+    }
+}
+
+/// The data directory, by the same rules as a run's.
+pub fn data_dir(flag: Option<OsString>) -> Result<PathBuf, Exit> {
+    if std::env::var_os("PIPESMITH_BROKER").is_some_and(|broker| !broker.is_empty()) {
+        return Err(Exit::usage("PIPESMITH_BROKER is not built into this executable"));
+    }
+    Ok(RunFlags { data_dir: flag.map(PathBuf::from), ..RunFlags::default() }.data_dir())
+}
+
+/// The value of the flag that was just read.
+pub fn value<T: FromStr<Err: Display>>(parser: &mut Parser, flag: &str) -> Result<T, Exit> {
+    let text = parser.value()?.string()?;
+    text.parse().map_err(|cause| Exit::Usage(format!("{flag} can't be `{text}`: {cause}")))
+}
+
+/// Opens the store that holds `topic`, without creating either.
+fn open_topic(directory: &Path, topic: &str) -> Result<Store, Exit> {
+    let store = Store::open_existing(directory)?;
+    let topics = store.as_ref().map(Store::topics).transpose()?.unwrap_or_default();
+    let names: Vec<&str> = topics.iter().map(|topic| topic.name.as_str()).collect();
+    store.filter(|_| names.contains(&topic)).ok_or_else(|| {
+        let hint = match names[..] {
+            [] => "it has none yet; is --data-dir right?".to_owned(),
+            _ => format!("it has {}", names.join(", ")),
+        };
+        error!("there is no topic {topic} in {}: {hint}", directory.display()).into()
+    })
+}
+
+fn check_partition(parser: &mut Parser) -> Result<(), Exit> {
+    match value::<u32>(parser, "--partition")? {
+        0 => Ok(()),
+        other => Err(error!("there is no partition {other}: an embedded topic has only partition 0").into()),
+    }
+}
+
+/// A number of bytes, such as `512`, `64KiB` or `1.5GB`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+struct Size(u64);
+
+impl FromStr for Size {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "write a size such as 4096, 64KiB or 10GB";
+        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
+        let unit = unit.to_ascii_lowercase();
+        let unit = unit.strip_suffix('b').unwrap_or(&unit);
+        let (base, prefix) = unit.strip_suffix('i').map_or((1000f64, unit), |prefix| (1024.0, prefix));
+        let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix).ok_or(EXPECTED)?;
+        let bytes = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * base.powi(power as i32);
+        if (0.0..i64::MAX as f64).contains(&bytes) { Ok(Self(bytes as u64)) } else { Err(EXPECTED) }
+    }
+}
+
+impl Display for Size {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self.0.checked_ilog(1000).unwrap_or(0).min(4) {
+            0 => write!(f, "{} B", self.0),
+            power => {
+                let unit = ["kB", "MB", "GB", "TB"][power as usize - 1];
+                write!(f, "{:.1} {unit}", self.0 as f64 / 1000f64.powi(power as i32))
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests;
