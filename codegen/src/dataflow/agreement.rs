@@ -205,6 +205,9 @@ fn mismatch(at: Span, message: String, given: &Given) -> Diagnostic {
 
 /// The step that would turn one type into the other, ready to paste.
 fn convert(place: &str, given: &Type, taken: &Type) -> String {
+    if matches!(given, Type::List(item) if item.agrees(taken)) {
+        return "to send each item as a record, make the step that gives the list a `flat-map`".into();
+    }
     let (from, to) = (given.rust_spelling(), taken.rust_spelling());
     let (operator, result) = match given.resolved() {
         Type::List(item) if item.agrees(taken) => ("flat-map", format!("Vec<{to}>")),

@@ -21,6 +21,7 @@ use dependencies::Dependencies;
 use header::Header;
 
 use crate::Compilation;
+use crate::diagnostic::Diagnostic;
 use crate::env::Template;
 use crate::graph::Graph;
 use crate::graph::service::{Dataflow, Topic, Version};
@@ -62,6 +63,11 @@ pub fn is_dataflow(yaml: &Yaml) -> bool {
 pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let errors = cx.error_count();
     let root = Section::open(yaml, yaml.span, "a dataflow", KEYS, cx)?;
+    if !cx.options.resources.is_empty() || !cx.options.overrides.is_empty() {
+        let error =
+            Diagnostic::unplaced("`--resources` and `--set` apply to pipelines, and this is a dataflow");
+        cx.report(error.help("write the setting in the file, or pass it to the steps with `-e NAME=VALUE`"));
+    }
     let header = Header::read(&root, cx);
     let mut types = Types::new(if header.version < Version::V6 { Naming::Rust } else { Naming::Yaml });
     let mut dependencies = Dependencies::default();

@@ -32,7 +32,8 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
         resources::SECTIONS.iter().map(|(name, _)| *name).chain(OTHER_SECTIONS).collect();
     let root = reader.object(&yaml, root::FIELDS, &sections, Place::top(yaml.span));
     let stream = Stream { resources: reader.finish_resources(), root: root? };
-    (cx.error_count() == errors).then(|| Graph { stream: Some(stream), ..Graph::default() })
+    let types = yaml.get("types").map(|types| crate::types::read(types, cx)).unwrap_or_default();
+    (cx.error_count() == errors).then(|| Graph { types, stream: Some(stream), dataflow: None })
 }
 
 /// A config with its `-s` overrides applied and the resources of its `-r` files added.

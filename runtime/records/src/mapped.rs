@@ -32,17 +32,21 @@ pub fn map<T: Record, U: Record>(
     }
 }
 
-/// The text of the string, number or bool that a mapping gives, as states hold their keys.
-pub fn key<T: Record>(
+/// The string, number or bool that a mapping gives, as a partition's key.
+pub fn key<T: Record, K: From<String> + From<bool> + From<i64> + From<u64> + From<f64>>(
     input: &T,
     mapping: impl for<'a> FnOnce(Value<'a>, &'a Arena) -> Result<Value<'a>>,
-) -> Result<String> {
-    map(input, |this, arena| match mapping(this, arena)? {
-        text @ (Value::String(_) | Value::Timestamp(_)) => Ok(text),
-        scalar @ (Value::Bool(_) | Value::Int(_) | Value::Uint(_) | Value::Float(_) | Value::Number(_)) => {
-            Ok(Value::String(scalar.to_text(arena)?))
-        }
-        other => Err(does_not_fit(Unfit::expected("a string, number or bool", other))),
+) -> Result<K> {
+    Arena::with(|arena| {
+        let key = match mapping(input.to_value(arena), arena)?.numeric() {
+            Value::Bool(truth) => Ok(truth.into()),
+            Value::Int(number) => Ok(number.into()),
+            Value::Uint(number) => Ok(number.into()),
+            Value::Float(number) => Ok(number.into()),
+            text @ (Value::String(_) | Value::Timestamp(_)) => String::from_value(text).map(K::from),
+            other => Err(Unfit::expected("a string, number or bool", other)),
+        };
+        key.map_err(does_not_fit)
     })
 }
 

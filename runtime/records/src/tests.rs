@@ -69,6 +69,10 @@ fn only_a_filter_map_may_delete() {
     assert_eq!(mapped::filter_map::<u8, u8>(&7, |_, _| Ok(Value::Deleted)).unwrap(), None);
     assert!(mapped::map::<u8, u8>(&7, |_, _| Ok(Value::Deleted)).is_err());
     assert_eq!(mapped::map::<u8, i64>(&7, |_, _| Ok(Value::Nothing)).unwrap(), 7);
-    assert_eq!(mapped::key(&7u8, |this, _| Ok(this)).unwrap(), "7");
-    assert!(mapped::key(&vec![7u8], |this, _| Ok(this)).is_err());
+}
+
+#[test]
+fn a_key_is_any_scalar() {
+    assert_eq!(mapped::key::<_, serde_json::Value>(&7u8, |this, _| Ok(this)).unwrap(), 7);
+    assert!(mapped::key::<_, serde_json::Value>(&vec![7u8], |this, _| Ok(this)).is_err());
 }

@@ -119,7 +119,7 @@ impl Chains<'_, '_> {
         self.emitter.item(quote! {
             #[allow(unused_variables)]
             fn #name(out: &mut flow::Outputs) -> records::Result<()> {
-                let (key, timestamp) = (None::<&[u8]>, flow::prelude::window().1);
+                let (key, timestamp) = (None::<&[u8]>, flow::window().1);
                 #body
             }
         });

@@ -62,12 +62,13 @@ pub(super) fn mapping(emitter: &mut Emitter, step: &Step, mapping: &Mapping) -> 
     let (compiled, ty) = (emit::bloblang::mapping(emitter, mapping), emitter.runtime("bloblang::Mapping"));
     let (cell, function) = (emitter.name("STEP", step.span), emitter.name("step", step.span));
     emitter.at_start(quote!(let mapping = #compiled; #cell.get_or_init(|| mapping);));
+    let [input, record] =
+        [&step.signature.input.ty, &returned(step)].map(|ty| rust_type(ty, &quote!(types::)));
     let (run, returned) = match step.operator {
-        Operator::FilterMap => (quote!(filter_map), returned(step)),
-        Operator::AssignKey => (quote!(key), Type::Primitive(crate::types::Primitive::String)),
-        _ => (quote!(map), returned(step)),
+        Operator::FilterMap => (quote!(filter_map), record),
+        Operator::AssignKey => (quote!(key), quote!(flow::KeyType)),
+        _ => (quote!(map), record),
     };
-    let [input, returned] = [&step.signature.input.ty, &returned].map(|ty| rust_type(ty, &quote!(types::)));
     let name = &step.name;
     emitter.item(quote! {
         static #cell: ::std::sync::OnceLock<#ty> = ::std::sync::OnceLock::new();

@@ -1,0 +1,1 @@
+sdfg::sdf_package!({ path: "../../sdf-package.yaml" });
