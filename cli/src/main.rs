@@ -36,6 +36,8 @@ enum Command {
     Schema,
     /// Try a Bloblang mapping on the lines of stdin
     Blobl(commands::blobl::Args),
+    /// Print a `types:` block that fits sample records
+    Infer(commands::infer::Args),
     /// Show or clear the build cache
     Cache(commands::cache::Args),
 }
@@ -63,6 +65,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::List(args) => commands::list::run(args),
         Command::Schema => report::print(format_args!("{:#}\n", pipesmith_codegen::reference::json_schema())),
         Command::Blobl(args) => commands::blobl::run(args),
+        Command::Infer(args) => commands::infer::run(args),
         Command::Cache(args) => commands::cache::run(args),
     }
 }

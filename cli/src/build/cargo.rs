@@ -59,6 +59,10 @@ pub fn build(project: &Project, cache: &Cache, profile: &Profile) -> Result<Outc
     Ok(Outcome::Failed { errors, log: String::from_utf8_lossy(&said).into_owned() })
 }
 
+/// Leaves out the parts of SQLite that no executable uses. `templates/common` sets the same.
+const SQLITE_FLAGS: &str = "-USQLITE_ENABLE_FTS3 -USQLITE_ENABLE_FTS5 -USQLITE_ENABLE_RTREE -USQLITE_ENABLE_STAT4 \
+                            -USQLITE_ENABLE_DBSTAT_VTAB -DSQLITE_DEFAULT_MEMSTATUS=0 -DSQLITE_OMIT_LOAD_EXTENSION";
+
 fn command(project: &Project, cache: &Cache, profile: &Profile) -> Command {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(&project.folder).stdin(Stdio::null()).stdout(Stdio::piped());
@@ -66,6 +70,7 @@ fn command(project: &Project, cache: &Cache, profile: &Profile) -> Command {
         .args(["rustc", "--release", "--quiet", "--message-format=json", "--target-dir"])
         .arg(cache.target());
     cargo.args(profile.target.iter().flat_map(|target| ["--target", target]));
+    cargo.env("LIBSQLITE3_FLAGS", SQLITE_FLAGS);
     // These reach the final crate alone, so the libraries are compiled once for every kind of build.
     cargo.args(["--", "--cap-lints=allow"]);
     if profile.target.as_ref().map_or(cfg!(target_os = "linux"), |target| target.contains("linux")) {

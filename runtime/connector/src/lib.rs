@@ -1,0 +1,44 @@
+//! What network connectors share: headers, reconnection and writes in flight.
+
+pub mod headers;
+mod reconnect;
+mod writer;
+
+pub use reconnect::{Fault, Reconnect};
+pub use writer::{Refused, Writer, output};
+
+/// Splits each item on commas, as Benthos does with lists of addresses and topics.
+pub fn split_commas(items: &[String]) -> Vec<String> {
+    let parts = items.iter().flat_map(|item| item.split(',')).map(str::trim);
+    parts.filter(|part| !part.is_empty()).map(str::to_owned).collect()
+}
+
+/// A URL that is fit for a log: without its login and its query, either of which may be a secret.
+pub fn redacted(url: &str) -> String {
+    let (scheme, rest) = url.find("://").map_or(("", url), |at| url.split_at(at + "://".len()));
+    // A password may hold `/`, `?` or `@`, so everything before the last `@` goes.
+    let place = rest.rsplit_once('@').map_or(rest, |(_, place)| place);
+    format!("{scheme}{}", place.split(['?', '#']).next().unwrap_or_default())
+}
+
+/// A static executable in an empty root has no hosts file to find `localhost` in.
+pub fn loopback_for_localhost(host: &str) -> &str {
+    let has_no_hosts_file = || !std::path::Path::new("/etc/hosts").exists();
+    if host.eq_ignore_ascii_case("localhost") && has_no_hosts_file() { "127.0.0.1" } else { host }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_redacted_url_has_no_login_or_query() {
+        assert_eq!(redacted("redis://user:p/a?s@s@db.test:6379/1?token=x"), "redis://db.test:6379/1");
+        assert_eq!(redacted("db.test:1"), "db.test:1");
+    }
+
+    #[test]
+    fn items_split_on_commas() {
+        assert_eq!(split_commas(&["a, b,".to_owned(), "c".to_owned()]), ["a", "b", "c"]);
+    }
+}
