@@ -68,13 +68,24 @@ pub fn float64<'a>(_: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     to_float(target).map(Value::Float)
 }
 
+/// Gives the float that is written with the digits of the 32-bit one.
 pub fn float32<'a>(_: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let wide = to_float(target)?;
+    let narrow = narrowed(target)?;
+    Ok(Value::Float(narrow.to_string().parse().unwrap_or(narrow.into())))
+}
+
+/// Gives the exact value of the 32-bit float, for a calculation to go on with.
+pub fn float32_widened<'a>(_: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
+    Ok(Value::Float(narrowed(target)?.into()))
+}
+
+fn narrowed(value: Value) -> Result<f32> {
+    let wide = to_float(value)?;
     let narrow = wide as f32;
     if narrow.is_infinite() && wide.is_finite() {
         bail!("the number is out of the range of f32");
     }
-    Ok(Value::Float(narrow.to_string().parse().unwrap_or(wide)))
+    Ok(narrow)
 }
 
 #[cfg(test)]
@@ -91,6 +102,11 @@ mod tests {
         assert_eq!(on("9007199254740995.0", int64), "the number is too large to be exact");
         assert_eq!(on("-1", uint8), "the number is out of the range of u8");
         assert!(on("5.5", int64).starts_with("the number is not whole"));
+    }
+
+    #[test]
+    fn a_float32_shows_its_own_digits_until_it_is_widened() {
+        assert_eq!([on("0.1", float32), on("0.1", float32_widened)], ["0.1", "0.10000000149011612"]);
     }
 
     #[test]

@@ -21,6 +21,18 @@ const fn sized(name: &'static str, runtime: &'static str) -> Builtin {
     Builtin::method(name, Kinds::NUMBER.or(Kinds::TEXT), runtime, summary).gives(Kinds::INT)
 }
 
+const FLOAT32: Builtin = Builtin::method(
+    "float32",
+    Kinds::NUMBER.or(Kinds::TEXT),
+    "methods::conversions::float32",
+    "Converts a number or text to a 32-bit float.",
+)
+.gives(Kinds::FLOAT)
+.example("root = this.ratio.float32()", r#"{"ratio":0.123456789}"#, "0.12345679");
+
+/// Takes the place of `float32` where its result goes straight into a calculation.
+pub const FLOAT32_WIDENED: Builtin = Builtin { runtime: "methods::conversions::float32_widened", ..FLOAT32 };
+
 pub const ALL: &[Builtin] = &[
     Builtin::method("abs", Kinds::NUMBER, "methods::numbers::abs", "Drops the sign.")
         .returns(Returns::Target)
@@ -44,14 +56,7 @@ pub const ALL: &[Builtin] = &[
         r#"{"angle":1}"#,
         "0.5403023058681398",
     ),
-    Builtin::method(
-        "float32",
-        Kinds::NUMBER.or(Kinds::TEXT),
-        "methods::conversions::float32",
-        "Converts a number or text to a 32-bit float.",
-    )
-    .gives(Kinds::FLOAT)
-    .example("root = this.ratio.float32()", r#"{"ratio":0.123456789}"#, "0.12345679"),
+    FLOAT32,
     Builtin::method(
         "float64",
         Kinds::NUMBER.or(Kinds::TEXT),

@@ -1,6 +1,8 @@
 //! A position in the text, and the lexical rules. Spaces and line breaks matter in Bloblang, and
 //! differently from place to place, so there is no separate tokenizer.
 
+use super::MAX_NESTING;
+
 #[derive(Clone, Copy)]
 pub(super) struct Cursor<'t> {
     source: &'t str,
@@ -149,6 +151,8 @@ impl<'t> Cursor<'t> {
             match c {
                 '"' => _ = self.close_quote(),
                 '#' => _ = self.skip_past("\n"),
+                // The parser is about to refuse it, whichever it is.
+                _ if depth > MAX_NESTING => break,
                 '(' | '[' | '{' => depth += 1,
                 ')' | ']' | '}' | ':' if depth == 1 => return false,
                 ')' | ']' | '}' => depth -= 1,

@@ -4,6 +4,7 @@
 use std::cmp::Ordering;
 
 use super::expressions::OPERATORS;
+use super::implied::widen;
 use super::{MISTAKE, Parsed, Parser};
 use crate::bloblang::ast::{Expr, ExprKind, Literal, Operator};
 use crate::diagnostic::Diagnostic;
@@ -21,8 +22,8 @@ impl Parser<'_> {
         &mut self,
         start: usize,
         operator: Operator,
-        left: Expr,
-        right: Expr,
+        mut left: Expr,
+        mut right: Expr,
     ) -> Parsed<Expr> {
         let span = self.span_from(start);
         let types = literal_type(&left).zip(literal_type(&right));
@@ -41,6 +42,10 @@ impl Parser<'_> {
             }
             _ => {
                 self.grow()?;
+                if operator != Operator::Coalesce {
+                    widen(&mut left);
+                    widen(&mut right);
+                }
                 ExprKind::Binary(operator, Box::new(left), Box::new(right))
             }
         };

@@ -3,9 +3,13 @@
 use super::calls::given;
 use super::{Parser, literal};
 use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Operator};
+use crate::bloblang::library::{FLOAT32_WIDENED, Kinds};
 
 impl Parser<'_> {
     pub(super) fn make_explicit(&self, call: &mut Call) {
+        if call.builtin.target.is_some_and(|kinds| kinds != Kinds::ANY && kinds.meets(Kinds::NUMBER)) {
+            call.target.iter_mut().for_each(widen);
+        }
         if given(call.builtin, &call.arguments).any(|(parameter, _)| parameter.name == "default") {
             call.target = call.target.take().map(or_null);
         }
@@ -25,6 +29,16 @@ impl Parser<'_> {
             let beside = self.cx.resolve(&*String::from_utf8_lossy(bytes), path.span);
             *bytes = beside.into_os_string().into_encoded_bytes();
         }
+    }
+}
+
+/// Marks an operand of a calculation. No value is a 32-bit float, so `float32()` must know whether
+/// it is its digits that matter, or its exact value.
+pub(super) fn widen(operand: &mut Expr) {
+    if let ExprKind::Call(call) = &mut operand.kind
+        && call.builtin.name == FLOAT32_WIDENED.name
+    {
+        call.builtin = &FLOAT32_WIDENED;
     }
 }
 
