@@ -1,1 +1,41 @@
 //! What a Pipesmith executable needs of its process: flags, environment, logs and signals.
+
+pub mod env;
+pub mod flags;
+pub mod log;
+pub mod setting;
+pub mod stop;
+pub mod text;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread::{self, JoinHandle};
+
+use pipesmith_core::{Result, error, limits};
+
+/// Applies the run flags to this process, and makes SIGINT and SIGTERM ask for a stop.
+pub fn start(flags: &flags::RunFlags) -> Result<()> {
+    flags::CURRENT.get_or_init(|| flags.clone());
+    if let Some(level) = flags.log_level {
+        log::force_level(level);
+    }
+    if let Some(bytes) = flags.max_message_bytes {
+        limits::set_max_message_bytes(bytes);
+    }
+    env::apply(&flags.env)?;
+    stop::listen_for_signals()
+}
+
+/// Starts a thread whose stack is large enough to run mappings.
+pub fn spawn<T: Send + 'static>(name: &str, work: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>> {
+    thread_builder(name).spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
+}
+
+/// What [`spawn`] starts threads with, for those who need a scoped one.
+pub fn thread_builder(name: &str) -> thread::Builder {
+    thread::Builder::new().name(name.to_owned()).stack_size(limits::STACK_BYTES)
+}
+
+/// Locks a mutex whether or not it is poisoned: a panic is reported where it happens.
+pub fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

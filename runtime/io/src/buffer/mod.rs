@@ -1,0 +1,3 @@
+//! Buffers, which stand between the input and the processors.
+
+pub mod none;

@@ -1,0 +1,4 @@
+//! Inputs.
+
+pub mod file;
+pub mod stdin;

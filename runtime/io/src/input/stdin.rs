@@ -1,0 +1,29 @@
+//! Reads standard input.
+
+use std::fs::File;
+use std::os::fd::AsFd;
+
+use pipesmith_core::{Result, Site};
+use pipesmith_pipeline::retry::replaying;
+use pipesmith_pipeline::{Context, Input, Sink};
+
+use crate::scanner::{Scanner, scan_until};
+
+pub struct Settings {
+    pub scanner: Box<dyn Scanner>,
+    pub auto_replay_nacks: bool,
+}
+
+pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
+    Ok(Box::new(settings))
+}
+
+impl Input for Settings {
+    fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
+        let to = replaying(to, self.auto_replay_nacks);
+        // `Stdin` has a buffer, whose content waiting for readiness would overlook.
+        let stdin = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+        let scanned = scan_until(context.stop(), &*self.scanner, stdin, "", &mut |chunk| context.send(&*to, chunk));
+        scanned.map(drop).map_err(|cause| cause.context("cannot read stdin"))
+    }
+}

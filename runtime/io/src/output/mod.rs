@@ -1,0 +1,7 @@
+//! Outputs.
+
+mod codec;
+pub mod file;
+pub mod stdout;
+
+pub use codec::Codec;

@@ -1,0 +1,169 @@
+//! Scanners, which cut a stream of bytes into messages.
+
+pub mod lines;
+mod window;
+
+use std::io::{self, Read};
+use std::os::fd::AsFd;
+
+use pipesmith_core::{Error, Message, Result, error, limits};
+use pipesmith_host::stop::Stop;
+use pipesmith_pipeline::chunk::MAX_MESSAGES;
+pub use window::Window;
+
+pub trait Scanner: Send + Sync {
+    /// Reads `source` to its end. `name` is the file's path, or empty.
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()>;
+}
+
+/// Gathers what a scanner finds into chunks.
+pub struct Scanned<'a> {
+    messages: Vec<Message>,
+    /// How many of the messages belong to finished batches.
+    finished: usize,
+    batch: u32,
+    deliver: &'a mut dyn FnMut(Vec<Message>),
+}
+
+impl Scanned<'_> {
+    /// Adds a message that ends its batch: usually a batch of one.
+    #[inline]
+    pub fn push(&mut self, message: Message) {
+        self.push_part(message);
+        self.end_batch();
+    }
+
+    /// Adds a message to a batch that goes on.
+    #[inline]
+    pub fn push_part(&mut self, mut message: Message) {
+        message.batch = self.batch;
+        self.messages.push(message);
+    }
+
+    #[inline]
+    pub fn end_batch(&mut self) {
+        self.batch = self.batch.wrapping_add(1);
+        self.finished = self.messages.len();
+        if self.finished >= MAX_MESSAGES {
+            self.flush();
+        }
+    }
+
+    /// Passes on the finished batches. Scanners call it before each read, which may block.
+    pub fn flush(&mut self) {
+        let finished = std::mem::take(&mut self.finished);
+        if finished > 0 {
+            let mut rest = Vec::with_capacity((finished + finished / 8).min(MAX_MESSAGES));
+            rest.extend(self.messages.drain(finished..));
+            (self.deliver)(std::mem::replace(&mut self.messages, rest));
+        }
+    }
+}
+
+/// Runs a scanner. What it found before an error is delivered too.
+pub fn scan(
+    scanner: &dyn Scanner,
+    source: &mut (dyn Read + Send),
+    name: &str,
+    deliver: &mut dyn FnMut(Vec<Message>),
+) -> Result<()> {
+    let mut out = Scanned { messages: Vec::new(), finished: 0, batch: 0, deliver };
+    let outcome = scanner.scan(source, name, &mut out);
+    out.end_batch();
+    out.flush();
+    outcome
+}
+
+/// Scans a file, pipe or socket until it ends or a stop is requested. Returns whether it ended.
+pub fn scan_until(
+    stop: &Stop,
+    scanner: &dyn Scanner,
+    source: impl Read + AsFd + Send,
+    name: &str,
+    deliver: &mut dyn FnMut(Vec<Message>),
+) -> Result<bool> {
+    let mut source = Stoppable { source, stop, stopped: false };
+    let outcome = scan(scanner, &mut source, name, deliver);
+    if source.stopped { Ok(false) } else { outcome.map(|()| true) }
+}
+
+/// A stop reads as an error and not as the end, so that half a line is not taken for a message.
+struct Stoppable<'a, R> {
+    source: R,
+    stop: &'a Stop,
+    stopped: bool,
+}
+
+impl<R: Read + AsFd> Read for Stoppable<'_, R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            if !self.stop.wait_readable(&self.source)? {
+                self.stopped = true;
+                return Err(io::Error::other("stopped"));
+            }
+            match self.source.read(buffer) {
+                Err(cause) if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+}
+
+/// The largest message that a scanner makes.
+#[derive(Clone, Copy)]
+pub struct Limit {
+    bytes: usize,
+    setting: &'static str,
+}
+
+impl Limit {
+    /// That of the whole run.
+    pub fn general() -> Self {
+        Self { bytes: limits::max_message_bytes(), setting: "--max-message-bytes" }
+    }
+
+    /// A component's own `setting` wins, where it is given.
+    pub fn of(setting: &'static str, bytes: Option<usize>) -> Self {
+        bytes.map_or_else(Self::general, |bytes| Self { bytes, setting })
+    }
+
+    pub fn bytes(self) -> usize {
+        self.bytes
+    }
+
+    /// `what` is such as "a line".
+    #[inline]
+    pub fn check(self, length: usize, what: &str) -> Result<()> {
+        if length > self.bytes { Err(self.exceeded(what)) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn exceeded(self, what: &str) -> Error {
+        error!("{what} is longer than the limit of {} bytes; raise {}", self.bytes, self.setting)
+    }
+}
+
+/// Scans `input` whole and a byte at a time, expects one result, and gives it.
+#[cfg(test)]
+pub(crate) fn scan_both_ways(scanner: &dyn Scanner, input: &[u8]) -> (Vec<String>, Result<(), String>) {
+    struct Trickle<'a>(&'a [u8]);
+
+    impl Read for Trickle<'_> {
+        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+            self.0.by_ref().take(1).read(buffer)
+        }
+    }
+
+    let show = |message: Message| {
+        let flag = if message.failure().is_some() { "!" } else { "" };
+        format!("{flag}{}", String::from_utf8_lossy(message.content()))
+    };
+    let run = |source: &mut (dyn Read + Send)| {
+        let mut found = Vec::new();
+        let outcome = scan(scanner, source, "", &mut |messages| found.extend(messages.into_iter().map(show)));
+        (found, outcome.map_err(|error| error.to_string()))
+    };
+    let whole = run(&mut &*input);
+    assert_eq!(whole, run(&mut Trickle(input)));
+    whole
+}

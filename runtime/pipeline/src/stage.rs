@@ -1,0 +1,283 @@
+//! Runs processors on several threads, and keeps the order of their input.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, MutexGuard};
+use std::time::{Duration, Instant};
+
+use pipesmith_core::{Concurrency, Message, Result};
+
+use crate::chunk::{self, MAX_MESSAGES};
+use crate::output::forward;
+use crate::{Ack, Monitor, Output, Processors, Sink, reply};
+
+/// One job at work and one waiting keep a thread busy.
+const JOBS_PER_THREAD: usize = 2;
+/// No job is let in while this much is in flight.
+const MAX_BYTES: usize = 32 << 20;
+/// Less than this is quicker to process than to hand to another thread.
+const HAND_OFF_BYTES: usize = 16 << 10;
+/// How long results may wait for the rest of their job, where steps can be slow.
+const JOB_TIME: Duration = Duration::from_millis(5);
+
+pub(crate) struct Stage(Arc<Shared>);
+
+struct Shared {
+    processors: Arc<Processors>,
+    threads: usize,
+    to: Sink,
+    /// Whether a step sleeps or uses the network, so that every batch is a job of its own.
+    waits: bool,
+    /// How many batches make a job.
+    job_batches: AtomicUsize,
+    queue: Monitor<Queue>,
+    progress: Monitor<Progress>,
+    /// The ticket that may enter the ordered steps.
+    turn: Monitor<u64>,
+}
+
+struct Job {
+    ticket: u64,
+    bytes: usize,
+    messages: Vec<Message>,
+    ack: Ack,
+}
+
+#[derive(Default)]
+struct Queue {
+    jobs: VecDeque<Job>,
+    workers: usize,
+    closed: bool,
+}
+
+#[derive(Default)]
+struct Progress {
+    admitted: u64,
+    written: u64,
+    bytes: usize,
+    /// Jobs that wait for earlier ones to be written.
+    finished: BTreeMap<u64, Job>,
+}
+
+impl Stage {
+    pub(crate) fn new(processors: Arc<Processors>, threads: usize, to: Sink) -> Self {
+        let waits = processors.iter().any(|step| step.concurrency() == Concurrency::Waits);
+        let job_batches = if processors.concurrency() == Concurrency::Parallel { usize::MAX } else { 1 };
+        Self(Arc::new(Shared {
+            processors,
+            threads,
+            to,
+            waits,
+            job_batches: AtomicUsize::new(job_batches),
+            queue: Monitor::default(),
+            progress: Monitor::default(),
+            turn: Monitor::default(),
+        }))
+    }
+
+    /// Waits until every chunk given so far has been passed on.
+    pub(crate) fn wait_until_idle(&self) {
+        let admitted = self.0.progress.lock().admitted;
+        drop(self.0.progress.wait_until(|progress| progress.written >= admitted));
+    }
+
+    fn submit(&self, messages: Vec<Message>, ack: Ack) {
+        let shared = &self.0;
+        let alone = shared.threads == 1;
+        let (max_jobs, bytes) = if alone { (1, 0) } else { (shared.threads * JOBS_PER_THREAD, chunk::weight(&messages)) };
+        let mut progress = shared.progress.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
+        let job = Job { ticket: progress.admitted, bytes, messages, ack };
+        progress.admitted += 1;
+        progress.bytes += bytes;
+        if alone || (progress.jobs() == 1 && !shared.waits && bytes < HAND_OFF_BYTES) {
+            drop(progress);
+            return shared.run(job);
+        }
+        // Queued before `progress` is released, so that jobs are taken in the order of their tickets.
+        let mut queue = shared.queue.lock();
+        let wanted = progress.jobs().min(shared.threads);
+        drop(progress);
+        if queue.workers < wanted {
+            let shared = Arc::clone(shared);
+            queue.workers += usize::from(pipesmith_host::spawn("processors", move || shared.work()).is_ok());
+        }
+        if queue.workers == 0 {
+            drop(queue);
+            return shared.run(job);
+        }
+        queue.jobs.push_back(job);
+        drop(queue);
+        shared.queue.notify();
+    }
+}
+
+impl Output for Stage {
+    fn write(&self, messages: Vec<Message>, ack: Ack) {
+        if self.0.job_batches.load(Relaxed) >= messages.len() {
+            return self.submit(messages, ack);
+        }
+        let mut rest = messages.into_iter();
+        while rest.len() > 0 {
+            let batches = chunk::batches(rest.as_slice()).take(self.0.job_batches.load(Relaxed));
+            let length = batches.map(<[Message]>::len).sum();
+            self.submit(rest.by_ref().take(length).collect(), ack.share());
+        }
+        ack.done();
+    }
+
+    fn may_ask_again(&self) -> bool {
+        self.0.to.may_ask_again()
+    }
+
+    fn drain(&self) {
+        self.wait_until_idle();
+        self.0.to.drain();
+    }
+
+    fn close(&self) -> Result<()> {
+        self.0.processors.close();
+        self.0.to.close()
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        self.0.queue.lock().closed = true;
+        self.0.queue.notify();
+    }
+}
+
+impl Shared {
+    fn work(&self) {
+        let next = || self.queue.wait_until(|queue| queue.closed || !queue.jobs.is_empty()).jobs.pop_front();
+        while let Some(job) = next() {
+            self.run(job);
+        }
+    }
+
+    fn run(&self, mut job: Job) {
+        reply::within(job.ack.trail.replies.clone(), || {
+            self.processors.run_before_ordered(&mut job.messages);
+            if self.processors.has_ordered_steps() {
+                self.run_ordered(job.ticket, &mut job.messages);
+            }
+            self.processors.run_after_ordered(&mut job.messages);
+        });
+        let mut progress = self.progress.lock();
+        progress.finished.insert(job.ticket, job);
+        self.write_finished(progress);
+    }
+
+    fn run_ordered(&self, ticket: u64, messages: &mut Vec<Message>) {
+        drop(self.turn.wait_until(|turn| *turn == ticket));
+        let (started, count) = (Instant::now(), chunk::batches(messages).count());
+        self.processors.run_ordered(messages);
+        // Ordered steps may hide slow ones, so jobs grow only while they prove quick.
+        let size = self.job_batches.load(Relaxed);
+        if started.elapsed() > JOB_TIME {
+            self.job_batches.store((count / 2).max(1), Relaxed);
+        } else if !self.waits && count > 0 {
+            self.job_batches.store((size * 2).min(MAX_MESSAGES), Relaxed);
+        }
+        *self.turn.lock() += 1;
+        self.turn.notify();
+    }
+
+    /// Whoever finds the next job in order writes it, so no thread waits for its turn.
+    fn write_finished<'a>(&'a self, mut progress: MutexGuard<'a, Progress>) {
+        while let Some(job) = progress.take_next() {
+            drop(progress);
+            forward(&*self.to, job.messages, job.ack);
+            progress = self.progress.lock();
+            progress.written += 1;
+            progress.bytes -= job.bytes;
+            self.progress.notify();
+        }
+    }
+}
+
+impl Progress {
+    fn jobs(&self) -> usize {
+        (self.admitted - self.written) as usize
+    }
+
+    fn take_next(&mut self) -> Option<Job> {
+        self.finished.remove(&self.written)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Barrier, Mutex};
+
+    use super::*;
+    use crate::{Batch, Context, Processor};
+
+    struct Step<F>(Concurrency, F);
+
+    impl<F: Fn(&Message) + Send + Sync> Processor for Step<F> {
+        fn process(&self, batch: Batch, out: &mut Vec<Batch>) {
+            batch.iter().for_each(&self.1);
+            out.push(batch);
+        }
+
+        fn concurrency(&self) -> Concurrency {
+            self.0
+        }
+    }
+
+    #[derive(Default)]
+    struct Seen(Mutex<Vec<usize>>);
+
+    impl Seen {
+        fn note(&self, message: &Message) {
+            self.0.lock().unwrap().push(str::from_utf8(message.content()).unwrap().parse().unwrap());
+        }
+    }
+
+    impl Output for Seen {
+        fn write(&self, messages: Vec<Message>, ack: Ack) {
+            messages.iter().for_each(|message| self.note(message));
+            ack.done();
+        }
+    }
+
+    /// Sends the numbers below `count` through the steps, and expects them to leave in order.
+    fn run(steps: Vec<Box<dyn Processor>>, threads: usize, count: usize) {
+        let (seen, context) = (Arc::new(Seen::default()), Context::new(threads));
+        let stage = Stage::new(Arc::new(Processors::new(steps)), threads, seen.clone());
+        let numbers: Vec<usize> = (0..count).collect();
+        for numbers in numbers.chunks(500) {
+            let mut messages = Vec::new();
+            numbers.iter().for_each(|number| chunk::push_batch(&mut messages, [Message::new(number.to_string())]));
+            context.send(&stage, messages);
+        }
+        context.wait_until_settled();
+        assert_eq!(*seen.0.lock().unwrap(), numbers);
+    }
+
+    #[test]
+    fn each_batch_leaves_the_ordered_steps_before_the_next_enters() {
+        for threads in [1, 4] {
+            let seen = Arc::new(Seen::default());
+            let ordered = || {
+                let seen = Arc::clone(&seen);
+                Box::new(Step(Concurrency::Ordered, move |message: &Message| seen.note(message)))
+            };
+            let parallel = || Box::new(Step(Concurrency::Parallel, |_: &Message| std::thread::yield_now()));
+            run(vec![parallel(), ordered(), parallel(), ordered(), parallel()], threads, 2000);
+            assert!(seen.0.lock().unwrap().iter().copied().eq((0..2000).flat_map(|number| [number; 2])));
+        }
+    }
+
+    #[test]
+    fn parallel_chunks_keep_their_order() {
+        run(vec![Box::new(Step(Concurrency::Parallel, |_: &Message| ()))], 4, 20_000);
+    }
+
+    #[test]
+    fn waiting_batches_of_one_chunk_overlap() {
+        let meeting = Barrier::new(3);
+        run(vec![Box::new(Step(Concurrency::Waits, move |_: &Message| _ = meeting.wait()))], 3, 3);
+    }
+}
