@@ -1,0 +1,43 @@
+//! Text as Go's engine sees it, with each invalid byte as U+FFFD.
+
+use std::borrow::Cow;
+
+const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
+const GROWTH: usize = REPLACEMENT.len() - 1;
+
+pub(crate) struct Subject<'t> {
+    pub text: Cow<'t, [u8]>,
+    /// Where each replacement starts in `text`.
+    replacements: Vec<usize>,
+}
+
+impl<'t> Subject<'t> {
+    pub fn unchanged(text: &'t [u8]) -> Self {
+        Self { text: Cow::Borrowed(text), replacements: Vec::new() }
+    }
+
+    pub fn repaired(text: &'t [u8]) -> Self {
+        if text.is_ascii() || str::from_utf8(text).is_ok() {
+            return Self::unchanged(text);
+        }
+        let (mut repaired, mut replacements) = (Vec::with_capacity(text.len()), Vec::new());
+        for chunk in text.utf8_chunks() {
+            repaired.extend_from_slice(chunk.valid().as_bytes());
+            for _ in chunk.invalid() {
+                replacements.push(repaired.len());
+                repaired.extend_from_slice(REPLACEMENT);
+            }
+        }
+        Self { text: Cow::Owned(repaired), replacements }
+    }
+
+    pub fn original_offset(&self, offset: usize) -> usize {
+        offset - GROWTH * self.replacements.partition_point(|&start| start < offset)
+    }
+
+    pub fn repaired_offset(&self, original: usize) -> usize {
+        self.replacements
+            .iter()
+            .fold(original, |offset, &start| offset + GROWTH * usize::from(start < offset))
+    }
+}
