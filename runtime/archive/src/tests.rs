@@ -32,3 +32,10 @@ fn an_archive_that_is_cut_short_is_flagged() {
     assert_eq!(unpacked("tar", &tar::write(&files, 0).unwrap()[..700]), None);
     assert_eq!(unpacked("zip", &zip::write(&files, 0).unwrap()[..40]), None);
 }
+
+#[test]
+fn csv_rows_become_objects() {
+    assert_eq!(unpacked("csv:;", b"b;a\n1;2,5\n").unwrap(), [r#"={"a":"2,5","b":"1"}"#]);
+    assert_eq!(unpacked("csv", b"\n"), Some(Vec::new()));
+    assert_eq!(unpacked("csv", b"a\n1,2\n"), None);
+}

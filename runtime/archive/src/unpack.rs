@@ -2,7 +2,8 @@
 
 use std::io::Read;
 
-use pipesmith_core::{Result, Site, Value};
+use pipesmith_core::{Arena, Result, Site, Value};
+use pipesmith_formats::parse_csv;
 use pipesmith_pipeline::Processor;
 pub use pipesmith_processors::unarchive::Settings;
 use pipesmith_processors::unarchive::{self, unpacking};
@@ -13,8 +14,31 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Processor>> {
     match settings.format.as_str() {
         "tar" => Ok(files(tar::read)),
         "zip" => Ok(files(zip::read)),
-        _ => unarchive::build(settings, site),
+        "csv" => Ok(csv(",".to_owned())),
+        format => match format.strip_prefix("csv:") {
+            Some(delimiter) => Ok(csv(delimiter.to_owned())),
+            None => unarchive::build(settings, site),
+        },
     }
+}
+
+fn csv(delimiter: String) -> Box<dyn Processor> {
+    unpacking(move |table, parts| {
+        if table.content().iter().all(|byte| b"\r\n".contains(byte)) {
+            return Ok(());
+        }
+        let (has_header, lazy_quotes) = (true, false);
+        Arena::with(|arena| {
+            let rows = parse_csv(
+                arena,
+                Value::Bytes(table.content()),
+                has_header,
+                delimiter.as_bytes(),
+                lazy_quotes,
+            )?;
+            rows.as_array()?.iter().try_for_each(|&row| parts.push_document(row).map(drop))
+        })
+    })
 }
 
 fn files(read: fn(&[u8], &mut Visit) -> Result<()>) -> Box<dyn Processor> {

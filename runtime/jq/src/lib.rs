@@ -1,9 +1,11 @@
 //! `jq`: transforms each message with a jq query. jaq runs it, with gojq's habits as far as they differ.
 
 mod convert;
+mod natives;
 mod query;
 #[cfg(test)]
 mod tests;
+mod value;
 
 use pipesmith_core::json::{self, Style};
 use pipesmith_core::{Arena, Message, Result, Site, Value};

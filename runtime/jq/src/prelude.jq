@@ -1,12 +1,5 @@
 # What gojq has and jaq lacks, or defines otherwise.
 
-def tojson: _tojson;
-def tostring: if isstring then . else tojson end;
-def @text: tostring;
-def @json: tojson;
-def @html: tostring | escape_html;
-def @uri: tostring | encode_uri;
-def @base64: tostring | encode_base64;
 def _row($separator; quote):
   if isarray | not then error("a row must be an array") end
   | map(if isstring then quote elif . == null then "" elif isarray or isobject then error("a cell must be a scalar") else tojson end)
@@ -24,8 +17,6 @@ def _rtrimstr($suffix): rtrimstr($suffix);
 def ltrimstr($prefix): if isstring and ($prefix | isstring) then _ltrimstr($prefix) end;
 def rtrimstr($suffix): if isstring and ($suffix | isstring) then _rtrimstr($suffix) end;
 
-# Objects are walked in the order of their keys.
-def to_entries: [keys[] as $key | {$key, value: .[$key]}];
 def from_entries:
   reduce .[] as $entry ({};
     .[$entry | .key // .Key // .name // .Name] = ($entry | if has("value") then .value else .Value end));
@@ -52,4 +43,5 @@ def tostream:
     else [$path, .] end;
   events([]);
 
+# As in Benthos, a query sees no environment.
 def env: $ENV;
