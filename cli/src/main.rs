@@ -6,6 +6,7 @@ mod config;
 mod report;
 mod templates;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::Parser;
@@ -28,6 +29,14 @@ enum Command {
     Template(commands::template::Action),
     /// Start a Cargo project around a config
     New(commands::new::Args),
+    /// Write the lines of stdin to a topic
+    Produce(Forwarded),
+    /// Print a topic's records
+    Consume(Forwarded),
+    /// List, create, delete and limit topics
+    Topics(Forwarded),
+    /// List and query the state of services
+    State(Forwarded),
     /// Print the Rust that a config compiles to
     Expand(commands::expand::Args),
     /// List the components, functions and methods
@@ -40,6 +49,14 @@ enum Command {
     Infer(commands::infer::Args),
     /// Show or clear the build cache
     Cache(commands::cache::Args),
+}
+
+// The arguments of a command that built executables have too, and that parses them itself.
+#[derive(clap::Args)]
+#[command(disable_help_flag = true)]
+struct Forwarded {
+    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<OsString>,
 }
 
 fn main() -> ExitCode {
@@ -61,6 +78,10 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Test(args) => commands::test::run(args),
         Command::Template(action) => commands::template::run(action),
         Command::New(args) => commands::new::run(args),
+        Command::Produce(Forwarded { args }) => Ok(pipesmith_dataflow::command("produce", args)),
+        Command::Consume(Forwarded { args }) => Ok(pipesmith_dataflow::command("consume", args)),
+        Command::Topics(Forwarded { args }) => Ok(pipesmith_dataflow::command("topics", args)),
+        Command::State(Forwarded { args }) => Ok(pipesmith_dataflow::command("state", args)),
         Command::Expand(args) => commands::expand::run(args),
         Command::List(args) => commands::list::run(args),
         Command::Schema => report::print(format_args!("{:#}\n", pipesmith_codegen::reference::json_schema())),

@@ -2,7 +2,10 @@
 
 mod batches;
 mod caches;
+mod buffers;
+mod codec;
 mod description;
+mod inputs;
 mod effects;
 mod flow;
 mod formats;
@@ -10,18 +13,26 @@ mod grok;
 pub mod lacking;
 pub mod mapping;
 pub mod network;
+mod outputs;
 pub mod root;
+mod scanners;
+mod topic;
 pub mod workflow;
 
 pub use description::{Component, Field, Kind, Presence, Type};
 
 const FAMILIES: &[&[Component]] = &[
+    inputs::ALL,
+    buffers::ALL,
+    outputs::ALL,
+    scanners::ALL,
     batches::ALL,
     caches::ALL,
     effects::ALL,
     flow::ALL,
     formats::ALL,
     grok::ALL,
+    topic::ALL,
     workflow::ALL,
     mapping::ALL,
 ];

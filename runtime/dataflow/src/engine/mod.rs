@@ -20,7 +20,7 @@ use pipesmith_core::{Result, error};
 use pipesmith_host::flags::RunFlags;
 use pipesmith_host::stop::Stop;
 use pipesmith_host::{log_info, log_warn};
-use pipesmith_topics::{Consumer, Position, RunLock, Start, Store, now_millis};
+use pipesmith_topics::{Consumer, RunLock, Start, Store, now_millis};
 use worker::Worker;
 
 use crate::describe::{Dataflow, Service};
@@ -72,7 +72,7 @@ fn prepare(dataflow: Dataflow, store: &Store, directory: &Path, flags: &RunFlags
     for service in &services {
         for (topic, start) in service.source_topics() {
             let start = if flags.from_beginning { Start::Beginning(0) } else { start };
-            positions.push(starting_position(store, Consumer::new(&name, service.name), topic, start)?);
+            positions.push(store.starting_position(Consumer::new(&name, service.name), topic, start)?);
         }
     }
     let groups = plan::groups(services, flags.threads).into_iter();
@@ -80,14 +80,6 @@ fn prepare(dataflow: Dataflow, store: &Store, directory: &Path, flags: &RunFlags
     let workers = workers.collect::<Result<_>>()?;
     store.subscribe(&name, &positions)?;
     Ok(workers)
-}
-
-fn starting_position(store: &Store, consumer: Consumer, topic: &str, start: Start) -> Result<Position> {
-    let (next, failed) = match store.position(&consumer, topic)? {
-        Some(saved) => (saved.next, saved.failed),
-        None => (start.resolve(store.offsets(topic)?.unwrap_or_default()), 0),
-    };
-    Ok(Position { consumer, topic: topic.to_owned(), next, failed, holds: true })
 }
 
 fn warn_of_orphans(store: &Store, dataflow: &str, services: &[Service]) -> Result<()> {

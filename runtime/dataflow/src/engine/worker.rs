@@ -108,7 +108,9 @@ impl Worker {
 
         for (index, service) in self.services.iter_mut().enumerate() {
             let is_busy = |input: &Input| input.service == index && input.is_busy();
-            if !self.inputs.iter().any(is_busy) {
+            if self.inputs.iter().any(is_busy) {
+                worked = true;
+            } else {
                 worked |= service.pass_idle_time(now, &mut self.appends);
                 worked |= closing == Some(service.name) && service.flush_open_windows(&mut self.appends);
             }

@@ -78,8 +78,11 @@ fn run(parser: &mut Parser, out: &mut dyn Write) -> Result<(), Exit> {
 
     let store = open_topic(&data_dir(directory)?, &topic)?;
     let kept = store.offsets(&topic)?.unwrap_or_default();
-    let saved = consumer.as_ref().map(|consumer| store.position(consumer, &topic)).transpose()?.flatten();
-    let reader = Reader::new(&topic, saved.map_or_else(|| start.resolve(kept.clone()), |saved| saved.next));
+    let first = match consumer.clone() {
+        Some(consumer) => store.starting_position(consumer, &topic, start)?.next,
+        None => start.resolve(kept.clone()),
+    };
+    let reader = Reader::new(&topic, first);
     let end =
         last.map_or(u64::MAX, |last| last.saturating_add(1)).min(if follow { u64::MAX } else { kept.end });
     Session { store, reader, printer, consumer }.print_until(end, follow, out)

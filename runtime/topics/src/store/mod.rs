@@ -19,6 +19,7 @@ pub use commit::{Changes, Transaction};
 pub use retention::Retention;
 
 use crate::batch::Batch;
+use crate::reader::Start;
 
 /// One connection to a data directory's store. Any number may be open, in any processes.
 #[derive(Debug)]
@@ -88,9 +89,18 @@ impl Store {
         found.map(|first| first.ok_or_else(damage)).transpose()
     }
 
-    pub fn position(&self, consumer: &Consumer, topic: &str) -> Result<Option<Position>> {
+    fn position(&self, consumer: &Consumer, topic: &str) -> Result<Option<Position>> {
         let query = "SELECT * FROM positions WHERE consumer_group = ? AND consumer = ? AND topic = ?";
         self.row(query, (&consumer.group, &consumer.name, topic), position_from)
+    }
+
+    /// The saved position, or else the one that `start` names. Either way it holds records back.
+    pub fn starting_position(&self, consumer: Consumer, topic: &str, start: Start) -> Result<Position> {
+        let (next, failed) = match self.position(&consumer, topic)? {
+            Some(saved) => (saved.next, saved.failed),
+            None => (start.resolve(self.offsets(topic)?.unwrap_or_default()), 0),
+        };
+        Ok(Position { consumer, topic: topic.to_owned(), next, failed, holds: true })
     }
 
     /// Gives `apply` every batch of a consumer's changelog, oldest first, from one snapshot.

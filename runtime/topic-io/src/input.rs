@@ -1,0 +1,157 @@
+//! Reads an embedded topic, and saves its position behind what has been acknowledged.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use pipesmith_core::{Arena, Bytes, Entry, Message, Metadata, Result, Site, Value};
+use pipesmith_host::{flags, lock};
+use pipesmith_pipeline::retry::replaying;
+use pipesmith_pipeline::{Context, Input, Sink, chunk};
+use pipesmith_topics::{Consumer, Position, Reader, Record, RunLock, Start, Store, Transaction};
+
+/// The group of the positions that pipelines save.
+const GROUP: &str = "pipeline";
+const CHUNK_BYTES: usize = 256 << 10;
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
+const SAVE_INTERVAL: Duration = Duration::from_millis(200);
+
+pub struct Settings {
+    pub name: String,
+    pub consumer: String,
+    pub start_from_oldest: bool,
+}
+
+pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
+    let Settings { name: topic, consumer, start_from_oldest } = settings;
+    let flags = flags::current();
+    let store = Store::open(&flags.data_dir())?;
+    store.create_topics([topic.as_str()])?;
+    let lock = RunLock::acquire(&flags.data_dir(), "consumer", &format!("{consumer} of topic {topic}"))?;
+
+    let start = if start_from_oldest || flags.from_beginning { Start::Beginning(0) } else { Start::End(0) };
+    let position = store.starting_position(Consumer::new(GROUP, &consumer), &topic, start)?;
+    store.commit(Transaction { positions: std::slice::from_ref(&position), ..Transaction::default() })?;
+    Ok(Box::new(Topic {
+        reader: Reader::new(&topic, position.next),
+        acknowledged: Arc::new(Mutex::new(Acknowledged { up_to: position.next, beyond: BTreeMap::new() })),
+        store,
+        position,
+        drain: flags.drain,
+        _lock: lock,
+    }))
+}
+
+struct Topic {
+    store: Store,
+    reader: Reader,
+    acknowledged: Arc<Mutex<Acknowledged>>,
+    /// As last saved.
+    position: Position,
+    drain: bool,
+    _lock: RunLock,
+}
+
+/// Chunks settle in any order, and a position may pass only those with none missing before them.
+struct Acknowledged {
+    up_to: u64,
+    /// The first offset of each later chunk, and the offset after it.
+    beyond: BTreeMap<u64, u64>,
+}
+
+impl Acknowledged {
+    fn add(&mut self, start: u64, end: u64) {
+        self.beyond.insert(start, end);
+        while let Some(end) = self.beyond.remove(&self.up_to) {
+            self.up_to = end;
+        }
+    }
+}
+
+impl Input for Topic {
+    fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
+        let to = replaying(to, true);
+        let mut saved = Instant::now();
+        while !context.stop().requested() {
+            let start = self.reader.offset();
+            let messages = self.next_chunk()?;
+            if !messages.is_empty() {
+                let (acknowledged, end) = (Arc::clone(&self.acknowledged), self.reader.offset());
+                context.send_then(&*to, messages, move |written| {
+                    if written {
+                        lock(&acknowledged).add(start, end);
+                    }
+                });
+            } else if self.drain {
+                break;
+            } else {
+                context.stop().sleep(POLL_INTERVAL);
+            }
+            if saved.elapsed() >= SAVE_INTERVAL {
+                self.save()?;
+                saved = Instant::now();
+            }
+        }
+        Ok(())
+    }
+
+    fn close(&mut self) -> Result<()> {
+        self.save()
+    }
+}
+
+impl Topic {
+    fn next_chunk(&mut self) -> Result<Vec<Message>> {
+        let (mut messages, mut bytes) = (Vec::new(), 0);
+        while messages.len() < chunk::MAX_MESSAGES
+            && bytes < CHUNK_BYTES
+            && self.reader.fill(&self.store)?
+            && let Some(record) = self.reader.peek()
+        {
+            bytes += record.value.len();
+            chunk::push_batch(&mut messages, [message(&record, self.reader.topic(), self.reader.offset())]);
+            self.reader.advance();
+        }
+        Ok(messages)
+    }
+
+    fn save(&mut self) -> Result<()> {
+        let next = lock(&self.acknowledged).up_to;
+        if std::mem::replace(&mut self.position.next, next) == next {
+            return Ok(());
+        }
+        self.store
+            .commit(Transaction { positions: std::slice::from_ref(&self.position), ..Transaction::default() })
+    }
+}
+
+fn message(record: &Record, topic: &str, offset: u64) -> Message {
+    let mut message = Message::new(Bytes::copy_from_slice(record.value));
+    Arena::with(|arena| {
+        let headers = record.headers.iter().map(|(name, value)| Entry::new(name, arena.string(value)));
+        let key = record.key.map(|key| Entry::new(b"topic_key", arena.string(key)));
+        let place = [
+            Entry::new(b"topic_name", Value::str(topic)),
+            Entry::new(b"topic_offset", Value::Int(offset.cast_signed())),
+            Entry::new(b"topic_timestamp_ms", Value::Int(record.timestamp)),
+        ];
+        let entries = arena.object(headers.chain(key).chain(place)).as_object().unwrap_or_default();
+        message.metadata = Metadata::from_entries(entries);
+    });
+    message
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_position_never_passes_an_unsettled_chunk() {
+        let mut acknowledged = Acknowledged { up_to: 10, beyond: BTreeMap::new() };
+        let positions = [(20, 25), (30, 31), (10, 20), (25, 30)].map(|(start, end)| {
+            acknowledged.add(start, end);
+            acknowledged.up_to
+        });
+        assert_eq!(positions, [10, 10, 25, 31]);
+    }
+}
