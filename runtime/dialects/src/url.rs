@@ -36,7 +36,9 @@ impl<'t> Url<'t> {
             fragment: Escaped::new(fragment.unwrap_or_default(), b"$&+,/:;=@?!()*")?,
             ..Self::default()
         };
-        if !scheme.is_empty() && !path.starts_with(b"/") {
+        if text == b"*" {
+            return Ok(Self { path: Escaped::new(text, b"*")?, ..url });
+        } else if !scheme.is_empty() && !path.starts_with(b"/") {
             return Ok(Self { opaque: path, ..url });
         } else if cut(path, b'/').0.contains(&b':') {
             bail!("the URL has a `:` with no valid scheme before it");

@@ -29,7 +29,7 @@ fn title_case(text: &str) -> String {
         if is_cased(character) {
             match character {
                 _ if !in_word => push_title(character, &mut out),
-                'Σ' if !text[at + 'Σ'.len_utf8()..].starts_with(is_cased) => out.push('ς'),
+                'Σ' if ends_word(&text[at + 'Σ'.len_utf8()..]) => out.push('ς'),
                 _ => out.extend(character.to_lowercase()),
             }
             (in_word, previous) = (true, Role::Continues);
@@ -45,6 +45,10 @@ fn title_case(text: &str) -> String {
 
 fn is_cased(character: char) -> bool {
     character.is_lowercase() || character.is_uppercase() || !character.to_lowercase().eq([character])
+}
+
+fn ends_word(rest: &str) -> bool {
+    !rest.strip_prefix(|next| role(next) == Role::Joins).unwrap_or(rest).starts_with(is_cased)
 }
 
 fn role(character: char) -> Role {

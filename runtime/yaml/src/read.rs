@@ -35,7 +35,7 @@ impl<'a> Reader<'a, '_> {
             let (anchor, value) = match event? {
                 Event::Scalar { value, style, anchor_id, tag, .. } => {
                     let tag = tag.as_ref().map(|tag| tag.core_suffix().unwrap_or(tag.suffix()));
-                    (anchor_id, self.scalar(&value, style == ScalarKind::Plain, tag)?)
+                    (anchor_id, self.scalar(&value, style.kind() == ScalarKind::Plain, tag)?)
                 }
                 Event::SequenceStart { anchor_id, .. } => (anchor_id, self.sequence(depth + 1)?),
                 Event::MappingStart { anchor_id, .. } => (anchor_id, self.mapping(depth + 1)?),

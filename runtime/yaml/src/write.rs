@@ -217,16 +217,20 @@ fn double_quoted(text: &str) -> String {
     out + "\""
 }
 
-/// Symbols come before numbers, which go by value, and numbers before letters.
+/// Symbols come before numbers, which go by value, and numbers before letters. Right after a number,
+/// symbols come last.
 fn natural_order(left: &[u8], right: &[u8]) -> Ordering {
     fn pieces(key: &[u8]) -> impl Iterator<Item = (u8, usize, &[u8], usize)> {
-        key.chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit()).map(|piece| {
+        let mut after_number = false;
+        key.chunk_by(|left, right| left.is_ascii_digit() && right.is_ascii_digit()).map(move |piece| {
             let significant = &piece[piece.iter().take_while(|&&byte| byte == b'0').count()..];
             let class = match piece[0] {
                 b'0'..=b'9' => 1,
                 b'A'..=b'Z' | b'a'..=b'z' | 0x80.. => 2,
+                _ if after_number => 3,
                 _ => 0,
             };
+            after_number = class == 1;
             (class, significant.len(), significant, piece.len())
         })
     }

@@ -14,6 +14,8 @@ struct Spec {
     plus: bool,
     space: bool,
     sharp: bool,
+    /// `%#v`, for Go's own syntax.
+    as_source: bool,
     zeros: bool,
     width: usize,
     precision: Option<usize>,
@@ -80,7 +82,10 @@ impl<'a> Template<'_, 'a> {
         } else if self.bad_index {
             printer.write(&format!("%!{verb}(BADINDEX)"));
         } else if let Some(argument) = self.argument() {
-            printer.spec.plus &= verb != 'v';
+            if verb == 'v' {
+                printer.spec =
+                    Spec { as_source: printer.spec.sharp, sharp: false, plus: false, ..printer.spec };
+            }
             printer.argument(argument, verb)?;
         } else {
             printer.write(&format!("%!{verb}(MISSING)"));
@@ -193,6 +198,7 @@ mod tests {
     fn prints_each_kind() {
         check("%+06d|%-4d|%#x|%.4b|%c|%q|%U", Value::Int(75), "+00075|75  |0x4b|1001011|K|'K'|U+004B");
         check("%08.2f|%.1e|%g|%.2g|%v", Value::Float(-1234.5), "-1234.50|-1.2e+03|-1234.5|-1.2e+03|-1234.5");
+        check("%#.3g|%x|%.0x", Value::Float(1.5), "1.50|0x1.8p+00|0x1p+01");
         check("%4s|%.1s|%q|%+q|% X", Value::str("øy"), r#"  øy|ø|"øy"|"\u00f8y"|C3 B8 79"#);
         let entries = [Entry::new(b"k", Value::Array(&[Value::Null, Value::Bool(true)]))];
         check("%v %T", Value::Object(&entries), "map[k:[<nil> true]] map[string]interface {}");

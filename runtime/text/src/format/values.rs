@@ -7,7 +7,8 @@ use super::Printer;
 impl<'a> Printer<'a> {
     pub(super) fn argument(&mut self, value: Value<'a>, verb: char) -> Result<()> {
         match (value, verb) {
-            (_, 'T') | (Value::Null, 'v') => self.pad(go_type(value).as_bytes()),
+            (Value::Null, 'T' | 'v') => self.pad(go_type(value).as_bytes()),
+            (_, 'T') => self.value(Value::str(go_type(value)), 's')?,
             (Value::Null, _) => self.mismatch(value, verb)?,
             _ => self.value(value, verb)?,
         }
@@ -32,10 +33,10 @@ impl<'a> Printer<'a> {
 
     fn value(&mut self, value: Value<'a>, verb: char) -> Result<()> {
         self.arena.reserve(self.out.len())?;
-        let as_source = self.spec.sharp && verb == 'v';
+
         let suited = match value {
             Value::Null | Value::Deleted | Value::Nothing => {
-                self.write(if as_source { "interface {}(nil)" } else { "<nil>" });
+                self.write(if self.spec.as_source { "interface {}(nil)" } else { "<nil>" });
                 return Ok(());
             }
             Value::Bool(flag) => matches!(verb, 't' | 'v').then(|| self.pad(flag.to_string().as_bytes())),
@@ -77,7 +78,7 @@ impl<'a> Printer<'a> {
         verb: char,
     ) -> Result<()> {
         let (name, open, separator, close) = match whole {
-            _ if self.spec.sharp && verb == 'v' => (go_type(whole), "{", ", ", "}"),
+            _ if self.spec.as_source => (go_type(whole), "{", ", ", "}"),
             Value::Object(_) => ("map", "[", " ", "]"),
             _ => ("", "[", " ", "]"),
         };
@@ -100,7 +101,7 @@ impl<'a> Printer<'a> {
         let shown = self.spec.precision.map_or(text, |characters| first_characters(text, characters));
         match verb {
             'q' if self.spec.sharp && fits_backquotes(shown) => self.pad(&[b"`", shown, b"`"].concat()),
-            'q' | 'v' if verb == 'q' || self.spec.sharp => self.pad(self.quoted(shown)?.as_bytes()),
+            'q' | 'v' if verb == 'q' || self.spec.as_source => self.pad(self.quoted(shown)?.as_bytes()),
             's' | 'v' => self.pad(shown),
             'x' | 'X' => self.hex(&text[..text.len().min(self.spec.precision.unwrap_or(usize::MAX))], verb),
             _ => return None,
