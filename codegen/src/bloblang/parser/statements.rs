@@ -8,6 +8,7 @@ use crate::bloblang::ast::{
     Expr, ExprKind, Literal, Mapping, Name, NamedMap, Statement, StatementKind, Target,
 };
 use crate::diagnostic::Diagnostic;
+use crate::env::Reference;
 
 /// After this many, further mistakes are more likely to be echoes of the first.
 const MAX_SYNTAX_ERRORS: usize = 10;
@@ -54,6 +55,12 @@ impl Parser<'_> {
     }
 
     fn lone_expression(&mut self) -> Parsed<Vec<Statement>> {
+        // With no default to show that it is a literal, a variable that is the whole mapping is taken for code.
+        if let Some((Reference::Variable { default: None, .. }, length)) = self.env_reference()
+            && self.cursor.rest()[length..].trim().is_empty()
+        {
+            return Err(self.env_changes_code());
+        }
         let value = self.expression()?;
         let end = self.cursor;
         self.cursor.blanks();

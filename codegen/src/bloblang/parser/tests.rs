@@ -108,6 +108,7 @@ fn mistakes_are_shown_where_they_are() {
         ("map m {}\nmap m {}", "m <- the map `m` is defined twice"),
         ("if a { 1 } else { 2 ]", "] <- expected `}`, found `]`"),
         ("if a { b = 1 ]", "] <- expected a line break or `}`, found `]`"),
+        ("${F}", &format!("${{F}} <- {CODE}")),
         ("root = this.${F}", &format!("${{F}} <- {CODE}")),
         ("root.\"a${F}\" = 1", &format!("${{F}} <- {CODE}")),
         ("root = ${F:this.a}", &format!("${{F:this.a}} <- {CODE}")),
@@ -154,7 +155,7 @@ fn depth_and_length_are_bounded() {
         }
         assert!(parse(&format!("[{}]", "a.b + c,".repeat(10 * MAX_HEIGHT))).0.is_some());
     };
-    std::thread::Builder::new().stack_size(8 << 20).spawn(check).unwrap().join().unwrap();
+    std::thread::Builder::new().stack_size(crate::STACK_BYTES).spawn(check).unwrap().join().unwrap();
 }
 
 #[test]
