@@ -3,6 +3,9 @@
 mod authoring;
 mod cargo_way;
 mod command;
+mod dataflow;
 mod examples;
 mod reference;
+#[cfg(feature = "server-tests")]
+mod servers;
 mod support;
