@@ -28,3 +28,48 @@ pub(super) fn timestamp(literal: &Literal) -> Result<(), Objection> {
         time.map(drop).ok_or_else(|| error!("expected an RFC 3339 time, such as 2030-01-31T12:00:00Z"))
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use crate::Compilation;
+    use crate::bloblang::parse_mapping;
+
+    /// The number of errors and of warnings in a call.
+    fn objections(call: &str) -> (usize, usize) {
+        let (mut cx, text) = Compilation::for_text("mapping", &format!("root = {call}"));
+        parse_mapping(&text, &mut cx);
+        (cx.error_count(), cx.diagnostics.len() - cx.error_count())
+    }
+
+    #[test]
+    fn refuses_what_benthos_would_not_load() {
+        for call in [
+            r#"this.re_match("(")"#,
+            r#"this.ts_tz("europe/oslo")"#,
+            r#"this.ts_add_iso8601("1D")"#,
+            r#"this.ts_sub("noon")"#,
+            r#"this.compress("bzip2")"#,
+            r#"this.encode("base32")"#,
+            r#"this.hash("hmac_sha1")"#,
+            r#"this.encrypt_aes("ctr", "a sixteen-B key.", "short")"#,
+            r#"this.json_schema("[]")"#,
+            r#"this.json_path("$.")"#,
+            r#"nanoid(alphabet: "ab")"#,
+            "snowflake_id(1024)",
+        ] {
+            assert_eq!(objections(call), (1, 0), "{call}");
+        }
+    }
+
+    #[test]
+    fn warns_of_what_would_load_and_then_always_fail() {
+        for call in [
+            r#"this.ts_strptime("%Q")"#,
+            r#"this.parse_csv(delimiter: "||")"#,
+            r#"this.hash("crc32", "", "ECMA")"#,
+            r#"this.decrypt_aes("gcm", "a sixteen-B key.", "short")"#,
+        ] {
+            assert_eq!(objections(call), (0, 1), "{call}");
+        }
+    }
+}

@@ -4,7 +4,9 @@ use pipesmith_core::bail;
 use pipesmith_dialects::names::{AesMode, Compression, Hash, Polynomial, Scheme};
 
 use super::checks::{refuse, warn};
-use super::{Builtin, Kinds, Parameter, Passed, Preset};
+use super::literals::refuse_if;
+use super::{Builtin, Kinds, Objection, Parameter, Passed, Preset};
+use crate::bloblang::ast::{Expr, Literal};
 
 const SCHEME: Parameter = Parameter::new("scheme", Passed::Prepared("encoding::Scheme"))
     .checked(|name| refuse(name, Scheme::prepare));
@@ -20,6 +22,31 @@ const AES: &[Parameter] = &[
     Parameter::new("iv", Passed::String),
 ];
 const HASHED_SECRET: Parameter = Parameter::new("hashed_secret", Passed::String);
+
+fn string(argument: &Option<Expr>) -> Option<&[u8]> {
+    match argument.as_ref()?.as_literal()? {
+        Literal::String(text) => Some(text),
+        _ => None,
+    }
+}
+
+fn iv_fits_mode(arguments: &[Option<Expr>]) -> Result<(), Objection> {
+    match string(&arguments[0]).map(AesMode::prepare).zip(string(&arguments[2])) {
+        Some((Ok(AesMode::Gcm), iv)) if iv.len() != 12 => {
+            Err(Objection::Doomed("the `iv` for gcm has 12 bytes".into()))
+        }
+        Some((Ok(mode), iv)) => {
+            refuse_if(mode != AesMode::Gcm && iv.len() != 16, &format!("the `iv` for {mode} has 16 bytes"))
+        }
+        _ => Ok(()),
+    }
+}
+
+fn hmac_has_key(arguments: &[Option<Expr>]) -> Result<(), Objection> {
+    let keyed = string(&arguments[0]).is_some_and(|algorithm| algorithm.starts_with(b"hmac"));
+    let missing = arguments[1].is_none() || string(&arguments[1]) == Some(b"");
+    refuse_if(keyed && missing, "an HMAC needs a `key`, as the second argument")
+}
 
 const fn method(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {
     Builtin::method(name, Kinds::TEXT, runtime, summary).gives(Kinds::BYTES)
@@ -54,7 +81,7 @@ pub const ALL: &[Builtin] = &[
     method("decompress", "compress::methods::decompress", "Reverses `compress`, and also reads `bzip2`.")
         .takes(&[ALGORITHM.checked(|name| refuse(name, Compression::prepare))])
         .example(r#"root = content().decode("hex").decompress("snappy")"#, "040c74696465", "tide"),
-    method("decrypt_aes", "aes::decrypt", "Reverses `encrypt_aes`.").takes(AES).example(
+    method("decrypt_aes", "aes::decrypt", "Reverses `encrypt_aes`.").takes(AES).checked(iv_fits_mode).example(
         r#"root = content().decode("hex").decrypt_aes("ctr", "a sixteen-B key.", "a sixteen-B IV..")"#,
         "2db6f4d2",
         "tide",
@@ -64,7 +91,7 @@ pub const ALL: &[Builtin] = &[
         .gives(Kinds::STRING)
         .example(r#"root = content().encode("hex")"#, "tide", "74696465"),
     method("encrypt_aes", "aes::encrypt", "Encrypts in the mode `cbc` (with no padding), `ctr`, `gcm` or `ofb`.")
-        .takes(AES)
+        .takes(AES).checked(iv_fits_mode)
         .gives(Kinds::STRING)
         .example(
             r#"root = content().encrypt_aes("ctr", "a sixteen-B key.", "a sixteen-B IV..").encode("hex")"#,
@@ -84,5 +111,5 @@ pub const ALL: &[Builtin] = &[
             .or(Preset::String("IEEE"))
             .checked(|name| warn(name, Polynomial::prepare)),
     ])
-    .example(r#"root = content().hash("crc32").encode("hex")"#, "tide", "be56230c"),
+    .checked(hmac_has_key).example(r#"root = content().hash("crc32").encode("hex")"#, "tide", "be56230c"),
 ];

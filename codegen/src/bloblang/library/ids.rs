@@ -3,6 +3,7 @@
 use pipesmith_dialects::names::{RandomSource, UlidEncoding};
 
 use super::checks::{self, refuse};
+use super::literals::refuse_if;
 use super::{Builtin, Effect, Kinds, Objection, Parameter, Passed, Preset};
 use crate::bloblang::ast::Literal;
 
@@ -11,10 +12,7 @@ const fn generator(name: &'static str, runtime: &'static str, summary: &'static 
 }
 
 fn node_id(literal: &Literal) -> Result<(), Objection> {
-    match literal {
-        Literal::Int(..0 | 1024..) => Err(Objection::Refused("a node ID is from 0 to 1023".into())),
-        _ => Ok(()),
-    }
+    refuse_if(matches!(literal, Literal::Int(..0 | 1024..)), "a node ID is from 0 to 1023")
 }
 
 pub const ALL: &[Builtin] = &[
@@ -28,6 +26,9 @@ pub const ALL: &[Builtin] = &[
             Parameter::new("length", Passed::Int).optional(),
             Parameter::new("alphabet", Passed::String).optional(),
         ])
+        .checked(|given| {
+            refuse_if(given[0].is_none() && given[1].is_some(), "an `alphabet` needs a `length`")
+        })
         .example(r#"root = nanoid(6, "xyz").re_match("^[xyz]{6}$")"#, "{}", "true"),
     generator(
         "snowflake_id",
