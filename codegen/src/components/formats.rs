@@ -57,13 +57,9 @@ pub const ALL: &[Component] = &[
     processor("parse_log", "syslog", "Parses a syslog line into an object.")
         .fields(&[
             Field::new("format", Type::Choice(&["syslog_rfc5424", "syslog_rfc3164"]), "The line's format."),
-            Field::new(
-                "best_effort",
-                Type::Bool,
-                "Has no effect, as in Benthos: a malformed line is flagged.",
-            )
-            .or("true")
-            .compile_time(),
+            Field::new("best_effort", Type::Bool, "Has no effect: a malformed line is flagged.")
+                .or("true")
+                .compile_time(),
             Field::new("allow_rfc3339", Type::Bool, "Whether an RFC 3164 line may have an RFC 3339 time.")
                 .or("true"),
             Field::new("default_year", Type::String, "The year of an RFC 3164 time, or `current`.")

@@ -42,8 +42,9 @@ impl Store for Memory {
         self.entries.get(key).filter(|entry| entry.is_alive(now)).map(|entry| entry.value.clone())
     }
 
-    fn contains(&self, key: &[u8], now: Duration) -> bool {
-        self.entries.get(key).is_some_and(|entry| entry.is_alive(now))
+    /// As in Benthos, an expired key refuses an `add` until it is compacted.
+    fn contains(&self, key: &[u8], _: Duration) -> bool {
+        self.entries.contains_key(key)
     }
 
     fn set(&mut self, key: &[u8], value: Bytes, ttl: Option<Duration>, now: Duration) {
@@ -78,7 +79,7 @@ mod tests {
         memory.set(b"short", "1".into(), None, seconds(0));
         memory.set(b"long", "2".into(), Some(seconds(100)), seconds(0));
         assert_eq!(memory.get(b"short", seconds(10)).unwrap(), "1");
-        assert!(memory.get(b"short", seconds(11)).is_none() && !memory.contains(b"short", seconds(11)));
+        assert!(memory.get(b"short", seconds(11)).is_none() && memory.contains(b"short", seconds(11)));
         memory.set(b"late", "3".into(), None, seconds(60));
         assert_eq!(memory.entries.len(), 2);
         assert_eq!(memory.get(b"long", seconds(60)).unwrap(), "2");
@@ -88,6 +89,6 @@ mod tests {
     fn without_compaction_nothing_expires() {
         let mut memory = Memory::new(seconds(1), Duration::ZERO);
         memory.set(b"key", "1".into(), Some(seconds(1)), seconds(0));
-        assert!(memory.contains(b"key", seconds(1000)));
+        assert_eq!(memory.get(b"key", seconds(1000)).unwrap(), "1");
     }
 }

@@ -41,11 +41,10 @@ pub fn parse(line: &mut Line, dates: &Dates) -> Result<()> {
     let hostname = line.token("a hostname", 255, u8::is_ascii_graphic)?;
     line.set_text("hostname", hostname);
     line.expect(b' ')?;
-    let text = line.token("a message", usize::MAX, |byte| !byte.is_ascii_control())?;
-    if !line.rest.is_empty() {
-        return Err(line.expected("no control character"));
+    if line.rest.is_empty() {
+        return Err(line.expected("a message"));
     }
-    let [tag, process, message] = tagged(text).unwrap_or([b"", b"", text]);
+    let [tag, process, message] = tagged(line.rest).unwrap_or([b"", b"", line.rest]);
     line.set_text("appname", tag);
     line.set_text("procid", process);
     line.set("message", Value::String(message));
@@ -66,15 +65,17 @@ fn seconds_of(stamp: &[u8], year: i64) -> Option<i64> {
     Some(((days * 24 + pair(h1, h2, 23)?) * 60 + pair(m1, m2, 59)?) * 60 + pair(s1, s2, 59)?)
 }
 
-/// The tag, process and message of `TAG[PID]: MESSAGE`.
+/// The tag, process and message of `TAG[PID]: MESSAGE`. Without the `: `, all of it is the message too.
 fn tagged(text: &[u8]) -> Option<[&[u8]; 3]> {
-    let (tag, rest) = text.split_at(text.iter().position(|byte| b" :[".contains(byte) || !byte.is_ascii())?);
-    let (process, message) = match rest.strip_prefix(b"[") {
-        Some(rest) => {
-            let end = rest.windows(3).position(|window| window == b"]: ")?;
-            (&rest[..end], &rest[end + 3..])
+    let length = text.iter().position(|byte| b":[".contains(byte) || !byte.is_ascii_graphic())?;
+    let (tag, rest) = text.split_at(length);
+    let (process, rest) = match rest {
+        [b'[', rest @ ..] => {
+            rest.iter().position(|&byte| byte == b']').map(|end| (&rest[..end], &rest[end + 1..]))?
         }
-        None => (&b""[..], rest.strip_prefix(b": ")?),
+        [b':', ..] => (&b""[..], rest),
+        _ => return None,
     };
-    ((1..=MAX_TAG_BYTES).contains(&tag.len()) && !message.is_empty()).then_some([tag, process, message])
+    let message = rest.strip_prefix(b": ").filter(|message| !message.is_empty()).unwrap_or(text);
+    (1..=MAX_TAG_BYTES).contains(&length).then_some([tag, process, message])
 }
