@@ -24,7 +24,8 @@ pub fn explain(
         match is_ours.then(|| translate(message, source)).flatten() {
             Some(diagnostic) => cx.report(diagnostic),
             None => {
-                in_generated_code |= is_ours && !list(message, "spans").is_empty();
+                in_generated_code |=
+                    is_ours && list(message, "spans").iter().any(|at| at["file_name"] == Project::MAIN);
                 unplaced.push_str(message["rendered"].as_str().unwrap_or_default());
             }
         }

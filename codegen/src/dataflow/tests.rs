@@ -234,3 +234,13 @@ fn requests_for_one_crate_are_merged_if_they_can_be() {
     assert_eq!(dependencies, [expected].into());
     assert_each_gives_one(&[("run:", &asking("0.9"), "18: two different crates are called `rand`")]);
 }
+
+#[test]
+fn polars_frames_are_refused_in_the_version_that_had_them() {
+    let states = "states: [{name: crop, type: keyed-state, properties: {key: {type: string}, \
+                  value: {type: arrow-row, properties: {grams: {type: u32}}}}}]";
+    let window = "window: {tumbling: {duration: 1m}, assign-timestamp: {mapping: root = 0}, \
+                  flush: {run: 'fn total() -> Result<u32, String> { Ok(crop().height()) }'}}";
+    let old = format!("{}    {states}\n    {window}\n", FLOW.replace("0.6.0", "0.4.0"));
+    assert_each_gives_one(&[(FLOW, &old, "23: `crop()` is a Polars frame, which is not supported")]);
+}

@@ -5,6 +5,7 @@ use std::time::Duration;
 use super::Yaml;
 use crate::Compilation;
 use crate::diagnostic::{Diagnostic, Severity};
+use crate::env::Template;
 use crate::source::{Span, Text};
 
 /// The getters report a value of the wrong kind and then treat it as absent, as they do null.
@@ -133,6 +134,10 @@ impl<'a> Section<'a> {
         /// A thousand years, which keeps arithmetic on milliseconds far from overflow.
         const LONGEST: Duration = Duration::from_secs(1000 * 366 * 86_400);
         let text = self.text(key, cx)?;
+        if let Some(variable) = Template::parse(text, 0..text.as_str().len(), cx).variables().next() {
+            cx.report(variable.misplaced(&format!("`{key}`")));
+            return None;
+        }
         let error = match humantime::parse_duration(text.as_str()) {
             Ok(duration) if duration <= LONGEST => return Some(duration),
             Ok(_) => {

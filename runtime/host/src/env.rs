@@ -67,6 +67,19 @@ pub(crate) fn apply(sources: &[String]) -> Result<()> {
     Ok(())
 }
 
+/// Puts the variables of `-e` in the process's environment, where a user's Rust looks for them.
+#[allow(unsafe_code, reason = "std has no safe way to set a variable")]
+pub(crate) fn export() -> Result<()> {
+    for (name, value) in overrides() {
+        if name.is_empty() || name.contains(['=', '\0']) || value.contains('\0') {
+            bail!("-e can't set {name:?}: a variable needs a name without `=`, and can't hold a NUL");
+        }
+        // SAFETY: this runs at the start of `main`, before any other thread exists to read the environment.
+        unsafe { std::env::set_var(name, value) };
+    }
+    Ok(())
+}
+
 fn read_file(path: &str) -> Result<Vec<(String, String)>> {
     parse_file(&std::io::read_to_string(crate::text::Reader::new(std::fs::File::open(path)?))?)
 }

@@ -22,6 +22,7 @@ pub fn start(flags: &flags::RunFlags) -> Result<()> {
         limits::set_max_message_bytes(bytes);
     }
     env::apply(&flags.env)?;
+    env::export()?;
     stop::listen_for_signals()
 }
 

@@ -2,6 +2,8 @@
 
 mod function;
 mod rust_crate;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};

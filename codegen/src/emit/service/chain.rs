@@ -17,9 +17,9 @@ use crate::graph::service::{
 use crate::source::Span;
 use crate::types::Type;
 
-pub(super) struct Functions {
-    /// The handler of each source.
-    pub sources: Vec<Ident>,
+pub(super) struct Functions<'a> {
+    /// A handler for each topic or schedule that is read, after the first source that reads it.
+    pub sources: Vec<(&'a Source, Ident)>,
     pub flush: Option<Ident>,
 }
 
@@ -40,7 +40,7 @@ impl Rest {
     }
 }
 
-pub(super) fn emit(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> Functions {
+pub(super) fn emit<'a>(emitter: &mut Emitter, service: &'a Service, dataflow: &Dataflow) -> Functions<'a> {
     let mut chains = Chains { emitter, service, dataflow, scopes: ServiceScopes::default() };
     let position = |operator| service.steps.iter().position(|step| step.operator == operator);
     let (steps, flush) = service.steps.split_at(position(Operator::Flush).unwrap_or(service.steps.len()));
@@ -63,7 +63,28 @@ pub(super) fn emit(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow
     let rest = chains.steps(before, Access::Whole, rest);
     let merged = service.sources.first().map_or(Type::Null, merged_type);
     let trunk = chains.function("service", service.name.span(), &merged, rest.body);
-    Functions { sources: service.sources.iter().map(|source| chains.source(source, &trunk)).collect(), flush }
+    let sources =
+        by_topic(&service.sources).into_iter().map(|group| (group[0], chains.sources(&group, &trunk)));
+    Functions { sources: sources.collect(), flush }
+}
+
+/// A service has one offset in a topic, so the sources that read the same one share a handler.
+fn by_topic(sources: &[Source]) -> Vec<Vec<&Source>> {
+    let share = |one: &Source, other: &Source| match (&one.origin, &other.origin) {
+        (Origin::Topic(one), Origin::Topic(other)) => {
+            one.id == other.id
+                || one.name.as_constant().is_some_and(|name| other.name.as_constant() == Some(name))
+        }
+        _ => false,
+    };
+    let mut groups: Vec<Vec<&Source>> = Vec::new();
+    for source in sources {
+        match groups.iter_mut().find(|group| share(group[0], source)) {
+            Some(group) => group.push(source),
+            None => groups.push(vec![source]),
+        }
+    }
+    groups
 }
 
 /// The type of the records that a source gives its service.
@@ -89,6 +110,21 @@ impl Chains<'_, '_> {
             #[allow(unused_variables)]
             fn #name(key: Option<&[u8]>, value: #input, timestamp: i64, out: &mut flow::Outputs) -> records::Result<()> {
                 #body
+            }
+        });
+        name
+    }
+
+    fn sources(&mut self, group: &[&Source], trunk: &Ident) -> Ident {
+        let handlers: Vec<_> = group.iter().map(|source| self.source(source, trunk)).collect();
+        if let [only] = handlers.as_slice() {
+            return only.clone();
+        }
+        let name = self.emitter.name("sources", group[0].id.span());
+        self.emitter.item(quote! {
+            fn #name(record: &flow::Record, out: &mut flow::Outputs) -> records::Result<()> {
+                #(#handlers(record, out)?;)*
+                Ok(())
             }
         });
         name

@@ -60,12 +60,8 @@ fn link(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) {
 
 fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> TokenStream {
     let functions = chain::emit(emitter, service, dataflow);
-    let sources: Vec<_> = service
-        .sources
-        .iter()
-        .zip(&functions.sources)
-        .map(|(each, handler)| source(emitter, each, handler))
-        .collect();
+    let sources: Vec<_> =
+        functions.sources.iter().map(|(each, handler)| source(emitter, each, handler)).collect();
     let topics = service.sinks.iter().filter_map(|sink| sink.topic.as_ref());
     let sinks: Vec<_> = topics.map(|topic| text(emitter, &topic.name)).collect();
     let dead_letter = optional(service.dead_letter.as_ref().map(|name| text(emitter, name)));

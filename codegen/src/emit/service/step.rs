@@ -21,7 +21,7 @@ pub(super) fn inline(
     value: &TokenStream,
 ) -> TokenStream {
     let (function, prefix) = (format_ident!("{}", step.name), quote!(super::types::));
-    let (module, wrapper) = (emitter.name("step", step.span), format_ident!("call_{function}"));
+    let (module, wrapper) = (emitter.name("step", step.span), format_ident!("call_{}", function));
     let (name, rust, returned) = (&step.name, emitter.verbatim(rust), rust_type(&returned(step), &prefix));
     let parameters = parameters(step, value);
     let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
