@@ -95,3 +95,27 @@ impl InPlace for CacheOperation {
         Concurrency::Ordered
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SITE, constant, lasting_cache, run};
+
+    #[test]
+    fn a_missing_key_flags_get_and_a_present_one_add() {
+        let cache = lasting_cache();
+        let operate = |operator, ttl, input| {
+            let (key, value, ttl) = (constant("key"), Some(constant("kept")), Some(constant(ttl)));
+            run(
+                &*build(Settings { resource: Arc::clone(&cache), operator, key, value, ttl }, SITE).unwrap(),
+                input,
+            )
+        };
+        assert_eq!(operate(Operator::Set, "soon", "a"), "a!");
+        assert_eq!(operate(Operator::Get, "", "a"), "a!");
+        assert_eq!(operate(Operator::Add, "1h", "a b"), "a b!");
+        assert_eq!(operate(Operator::Get, "", "a"), "kept");
+        assert_eq!(operate(Operator::Delete, "", "a b"), "a b");
+        assert_eq!(operate(Operator::Exists, "", "a"), "false");
+    }
+}

@@ -93,3 +93,25 @@ impl InPlace for Cached {
         self.settings.processors.close();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SITE, appending, constant, lasting_cache, list, run};
+
+    #[test]
+    fn the_first_result_is_recalled_and_a_foreign_entry_flags() {
+        let (cache, processors) = (lasting_cache(), list([appending("1")]));
+        let settings = Settings {
+            cache: Arc::clone(&cache),
+            skip_on: None,
+            key: constant("key"),
+            ttl: None,
+            processors,
+        };
+        let cached = build(settings, SITE).unwrap();
+        assert_eq!(run(&*cached, "a b|c"), "a1 a1|a1");
+        cache.set(b"key", "foreign".into(), None).unwrap();
+        assert_eq!(run(&*cached, "d"), "d!");
+    }
+}

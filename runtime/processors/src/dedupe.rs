@@ -57,3 +57,15 @@ impl InPlace for Dedupe {
         Concurrency::Ordered
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SITE, constant, lasting_cache, run};
+
+    #[test]
+    fn only_the_first_message_with_a_key_passes() {
+        let settings = Settings { cache: lasting_cache(), key: constant("key"), drop_on_err: true };
+        assert_eq!(run(&*build(settings, SITE).unwrap(), "a b|c"), "a");
+    }
+}

@@ -50,11 +50,10 @@ fn amount(text: &str) -> Result<f64> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::testing::{SITE, run};
+    use crate::testing::{SITE, constant, run};
 
     #[test]
     fn each_message_is_counted_and_left_alone() {
-        let constant = |text: &str| Interpolation::constant(text.to_owned());
         let labels = Some(vec![("zone".to_owned(), constant("north"))]);
         let settings =
             Settings { r#type: Type::CounterBy, name: "weight".to_owned(), labels, value: constant("1.5") };

@@ -70,3 +70,28 @@ impl InPlace for Retry {
         self.settings.processors.close();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::{SITE, appending, chunk, failing_on, list, shown};
+
+    #[test]
+    fn each_attempt_starts_from_the_original_and_all_count() {
+        let backoff = Backoff {
+            initial_interval: Duration::ZERO,
+            max_interval: Duration::ZERO,
+            max_elapsed_time: Duration::ZERO,
+        };
+        let processors = list([appending("1"), failing_on("b1")]);
+        let mut messages = chunk("a! b");
+        build(Settings { backoff, processors, parallel: true, max_retries: 3 }, SITE)
+            .unwrap()
+            .process_chunk(&mut messages);
+        assert_eq!(shown(&messages), "a1 b1!");
+        let arena = pipesmith_core::Arena::new();
+        let failures =
+            |message: &Message| message.metadata.get(b"retry_count", &arena).unwrap().as_int().unwrap();
+        assert_eq!(messages.iter().map(failures).collect::<Vec<_>>(), [0, 3]);
+    }
+}

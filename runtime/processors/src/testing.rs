@@ -1,7 +1,12 @@
 //! Shorthand for tests. In `a b!|c`, bars part batches, spaces part messages and `!` is a flag.
 
+use std::sync::Arc;
+use std::time::Duration;
+
+use pipesmith_bloblang::Interpolation;
+use pipesmith_caches::memory;
 use pipesmith_core::{Error, Message, Site, bail};
-use pipesmith_pipeline::{Processor, Processors};
+use pipesmith_pipeline::{Cache, Processor, Processors};
 
 use crate::per_message;
 
@@ -55,4 +60,18 @@ pub fn failing_on(content: &'static str) -> Box<dyn Processor> {
         }
         Ok(())
     })
+}
+
+pub fn constant(text: &str) -> Interpolation {
+    Interpolation::constant(text.to_owned())
+}
+
+/// An empty cache in which nothing expires.
+pub fn lasting_cache() -> Arc<dyn Cache> {
+    let settings = memory::Settings {
+        default_ttl: Duration::ZERO,
+        compaction_interval: String::new(),
+        init_values: Vec::new(),
+    };
+    memory::build(settings, SITE).unwrap().into()
 }

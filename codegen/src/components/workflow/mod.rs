@@ -173,3 +173,30 @@ fn tiers(mut waiting: Vec<Branch>, cx: &mut Compilation) -> Vec<Vec<Branch>> {
     }
     tiers
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each branch is a name, the path that it reads and the path that it writes.
+    fn tiers_of(branches: &[(&str, &str, &str)]) -> Option<Vec<String>> {
+        let (mut cx, text) = Compilation::for_text("test", "");
+        let paths = |dotted: &str| vec![dotted.split('.').map(str::to_owned).collect()];
+        let branch = |&(name, read, write): &(&str, &str, &str)| Branch {
+            name: name.to_owned(),
+            span: text.span(),
+            reads: paths(read),
+            writes: paths(write),
+        };
+        let tiers = tiers(branches.iter().map(branch).collect(), &mut cx);
+        (cx.error_count() == 0)
+            .then(|| tiers.iter().map(|tier| tier.iter().map(|branch| &*branch.name).collect()).collect())
+    }
+
+    #[test]
+    fn a_branch_follows_those_that_write_what_it_reads() {
+        let branches = [("a", "y.inner", "z"), ("b", "x", "y"), ("c", "w", "x"), ("d", "v", "v")];
+        assert_eq!(tiers_of(&branches).unwrap(), ["cd", "b", "a"]);
+        assert_eq!(tiers_of(&[("a", "x", "y"), ("b", "y", "x")]), None);
+    }
+}
