@@ -77,3 +77,7 @@ pub use pipesmith_sdf_http as sdf_http;
 pub use pipesmith_connector as connector;
 #[cfg(feature = "tls")]
 pub use pipesmith_tls as tls;
+#[cfg(feature = "conform")]
+pub use pipesmith_conform as conform;
+#[cfg(feature = "topic-io")]
+pub use pipesmith_topic_io as topic_io;

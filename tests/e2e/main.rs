@@ -1,6 +1,7 @@
 //! End-to-end tests: the `pipesmith` command and the executables that it builds, as users run them.
 
 mod authoring;
+mod bloblang;
 mod cargo_way;
 mod command;
 mod dataflow;

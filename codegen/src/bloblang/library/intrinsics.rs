@@ -111,7 +111,7 @@ pub const ALL: &[Builtin] = &[
     function("tracing_id", "The message's trace id. Nothing is traced, so it is all zeros.")
         .gives(Kinds::STRING)
         .example("root = tracing_id()", "{}", "00000000000000000000000000000000"),
-    function("tracing_span", "The message's tracing span. Nothing is traced, so it is null.")
-        .gives(Kinds::OBJECT.or(Kinds::NULL))
-        .example("root.span = tracing_span()", "{}", r#"{"span":null}"#),
+    function("tracing_span", "The message's tracing span. Nothing is traced, so it is empty.")
+        .gives(Kinds::OBJECT)
+        .example("root.span = tracing_span()", "{}", r#"{"span":{}}"#),
 ];
