@@ -1,11 +1,12 @@
 //! Dataflows as they are used: live, beside other processes, and killed.
 
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::Write;
+use std::os::unix::fs::FileExt;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use crate::support::{Running, Scratch, eventually, finish};
+use crate::support::{Running, Scratch, eventually, finish, repository};
 
 const MERGE: &str = "
 apiVersion: 0.6.0
@@ -114,14 +115,16 @@ fn records_flow_through_a_running_merge_and_on_into_a_pipeline() {
     }
 }
 
-/// Returns just after any process writes to the store, or soon if none does.
-fn wait_for_a_write(scratch: &Scratch) {
-    let log = scratch.path(".pipesmith/topics.db-wal");
-    let stamp = || fs::metadata(&log).and_then(|log| Ok((log.len(), log.modified()?))).ok();
-    let (before, started) = (stamp(), Instant::now());
-    while stamp() == before && started.elapsed() < Duration::from_millis(50) {
-        std::thread::yield_now();
-    }
+/// Returns just after any process commits to the store, or soon if none does. The header of SQLite's
+/// shared index changes at that very moment, which a file's times are too coarse to show.
+fn wait_for_a_commit(scratch: &Scratch) {
+    let Ok(index) = File::open(scratch.path(".pipesmith/topics.db-shm")) else { return };
+    let header = || {
+        let mut bytes = [0; 48];
+        index.read_at(&mut bytes, 0).map(|_| bytes).ok()
+    };
+    let (before, started) = (header(), Instant::now());
+    while header() == before && started.elapsed() < Duration::from_millis(50) {}
 }
 
 #[test]
@@ -136,11 +139,14 @@ fn every_record_counts_once_wherever_the_kills_land() {
     let mut feed = producer.0.stdin.take().unwrap();
     let mut numbers = 0..;
     for _ in 0..KILLS {
-        let run = Running::start(scratch.built(&["--from-beginning"]).stderr(Stdio::null()));
+        let run = start_writing_to(&scratch, &mut scratch.built(&["--from-beginning"]), "log");
+        if random.u8(..4) > 0 {
+            eventually("the dataflow is ready", || scratch.read("log").contains("ready"));
+        }
         let lines: String =
             numbers.by_ref().take(RECORDS_PER_KILL).map(|number| format!("{number}\n")).collect();
         feed.write_all(lines.as_bytes()).unwrap();
-        (0..random.u8(..6)).for_each(|_| wait_for_a_write(&scratch));
+        (0..random.u8(1..5)).for_each(|_| wait_for_a_commit(&scratch));
         // Dropping it sends SIGKILL.
         drop(run);
     }
@@ -159,4 +165,26 @@ fn every_record_counts_once_wherever_the_kills_land() {
     assert_holds("hundreds", (0..total).step_by(100).map(|start| format!("{start} 100")).collect());
     let sum = output(&["state", "sql", "SELECT sum(value) AS total FROM seen", "-O", "json"]);
     assert_eq!(sum, format!("{{\"total\":{total}}}\n"));
+}
+
+/// The `join` and `word-count` examples wrote this store. Never write it again: add one for each new format.
+#[test]
+fn a_store_of_format_1_can_still_be_read() {
+    let scratch = Scratch::copy_of(&repository().join("tests/fixtures/store-format-1"));
+    let output = |args: &[&str]| finish(scratch.pipesmith(args).args(["--data-dir", "."]), "").succeeded();
+
+    let template = "{{key}} {{value}} {{metadata.source_offset}}";
+    assert_eq!(
+        output(&["consume", "unpriced", "-Bd", "-F", template]),
+        "till-1 {\"route\":7,\"seats\":1} 1\n"
+    );
+    let query = "SELECT destination, cents, (SELECT sum(value) FROM uses) AS words FROM current_fare WHERE _key = '4'";
+    assert_eq!(output(&["state", "sql", query]), "destination  cents  words\nHarbour      275    10\n");
+    let row = |line: &str| line.split_whitespace().collect::<Vec<_>>().join(" ");
+    let listed: Vec<_> = (output(&["state"]) + &output(&["topics"])).lines().map(row).collect();
+    for expected in
+        ["examples/word-count/rank-words uses counter 6 1 75000", "examples/join/price-tickets tickets 3 0 1"]
+    {
+        assert!(listed.iter().any(|line| line == expected), "{listed:#?}");
+    }
 }
