@@ -34,6 +34,9 @@ impl Reader<'_> {
         let (span, path, processors) = (name.span(), place.path.to_owned(), processors?);
         let mut node =
             Node { component, span, label, path, settings, processors, schema, features: Vec::new() };
+        for label in components::workflow::resources_in_order(&node) {
+            self.resource(&Yaml::string(label), Kind::Processor, inside);
+        }
         if let Some(finish) = component.finish.filter(|_| self.cx.error_count() == errors) {
             finish(&mut node, self.cx);
         }
