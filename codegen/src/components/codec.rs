@@ -9,19 +9,27 @@ use crate::graph::{Node, Setting, Value};
 use crate::pipeline::{Place, Reader, parse_default};
 
 pub const SCANNER: Field =
-    Field::new("scanner", Type::Component(Kind::Scanner), "How the bytes are cut into messages.").or("lines: {}");
+    Field::new("scanner", Type::Component(Kind::Scanner), "How the bytes are cut into messages.")
+        .or("lines: {}");
 
-pub const CODEC: Field = Field::new("codec", Type::String, "The older form of `scanner`, such as `gzip/csv`.")
-    .optional()
-    .compile_time();
+pub const CODEC: Field =
+    Field::new("codec", Type::String, "The older form of `scanner`, such as `gzip/csv`.")
+        .optional()
+        .compile_time();
 
 pub const MAX_BUFFER: Field =
-    Field::new("max_buffer", Type::Count, "The longest message that `codec` reads.").optional().compile_time();
+    Field::new("max_buffer", Type::Count, "The longest message that `codec` reads.")
+        .optional()
+        .compile_time();
 
 /// Only a codec can ask for it.
-const MULTIPART: Component =
-    Component::new(Kind::Scanner, "multipart", "io::scanner::multipart", "Ends a batch at each empty message.")
-        .settings(Type::Component(Kind::Scanner));
+const MULTIPART: Component = Component::new(
+    Kind::Scanner,
+    "multipart",
+    "io::scanner::multipart",
+    "Ends a batch at each empty message.",
+)
+.settings(Type::Component(Kind::Scanner));
 
 const FORMS: &str = "use auto, all-bytes, chunker:N, csv, csv:X, csv-safe, csv-safe:X, delim:X, lines, regex:X or \
     tar; `gzip/`, `pgzip/` and `skipbom/` may come before it, and `/multipart` after";
@@ -40,7 +48,9 @@ pub fn lower(node: &mut Node, cx: &mut Compilation) {
     let (span, Some(text)) = (codec.span, codec.text()) else { return };
     let parts = text.strip_suffix("/multipart");
     let Some(scanner) = scanner(parts.unwrap_or(text), max_buffer.int()) else {
-        return cx.report(Diagnostic::error(span, format!("Pipesmith doesn't have the codec `{text}`")).help(FORMS));
+        return cx.report(
+            Diagnostic::error(span, format!("Pipesmith doesn't have the codec `{text}`")).help(FORMS),
+        );
     };
     let place = Place { name: "codec", span, path: &format!("{}.codec", node.path), written: true };
     let yaml = parse_default(&scanner.to_string(), span);
@@ -65,7 +75,9 @@ fn scanner(codec: &str, max_buffer: Option<i64>) -> Option<Json> {
         (_, Some("")) => return None,
         ("all-bytes", None) => json!({"to_the_end": {}}),
         ("chunker", Some(size)) => json!({"chunker": {"size": size.parse::<u32>().ok()?}}),
-        ("csv" | "csv-safe", _) => json!({"csv": {"custom_delimiter": argument, "continue_on_error": name != "csv"}}),
+        ("csv" | "csv-safe", _) => {
+            json!({"csv": {"custom_delimiter": argument, "continue_on_error": name != "csv"}})
+        }
         ("csv-gzip", None) => nested("gzip/csv")?,
         ("lines", None) | ("delim", Some(_)) => {
             json!({"lines": {"custom_delimiter": argument, "max_buffer_size": max_buffer}})

@@ -2,10 +2,12 @@
 
 mod batches;
 mod caches;
+mod batching;
 mod buffers;
 mod codec;
 mod description;
 mod inputs;
+mod io_checks;
 mod effects;
 mod flow;
 mod formats;

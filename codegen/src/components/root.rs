@@ -7,17 +7,30 @@ use crate::graph::Setting;
 
 pub const FIELDS: &[Field] = &[
     Field::new("input", Type::Component(Kind::Input), "Where messages come from.").or("stdin: {}"),
-    Field::new("buffer", Type::Component(Kind::Buffer), "Holds messages between the input and the processors.")
-        .or("none: {}"),
+    Field::new(
+        "buffer",
+        Type::Component(Kind::Buffer),
+        "Holds messages between the input and the processors.",
+    )
+    .or("none: {}"),
     Field::new("pipeline", Type::Object("Pipeline", PIPELINE), "What is done to each batch."),
     Field::new("output", Type::Component(Kind::Output), "Where messages go.").or("stdout: {}"),
-    Field::new("error_handling", Type::Object("ErrorHandling", ERROR_HANDLING), "What becomes of flagged messages."),
+    Field::new(
+        "error_handling",
+        Type::Object("ErrorHandling", ERROR_HANDLING),
+        "What becomes of flagged messages.",
+    ),
     Field::new("logger", Type::Object("Logger", LOGGER), "How logs are written."),
-    Field::new("http", Type::Object("Http", HTTP), "The service endpoints. Checked, but not served.").compile_time(),
+    Field::new("http", Type::Object("Http", HTTP), "The service endpoints. Checked, but not served.")
+        .compile_time(),
     Field::new("metrics", Type::Object("Metrics", METRICS), "Where metrics go.").compile_time(),
     Field::new("tracer", Type::Object("Tracer", TRACER), "Where traces go.").compile_time(),
-    Field::new("shutdown_delay", Type::Duration, "How long the run goes on after a signal or the end of input.")
-        .or("0s"),
+    Field::new(
+        "shutdown_delay",
+        Type::Duration,
+        "How long the run goes on after a signal or the end of input.",
+    )
+    .or("0s"),
     Field::new("shutdown_timeout", Type::Duration, "How long a stopped run may take to finish what it read.")
         .or("20s"),
 ];
@@ -34,8 +47,12 @@ const ERROR_HANDLING: &[Field] = &[
         "`none` writes a flagged message, `reject` refuses it to its input, and `retry` processes it again.",
     )
     .or("none"),
-    Field::new("log", Type::Refused("log failures with a `catch` that holds a `log` processor"), "Not supported.")
-        .optional(),
+    Field::new(
+        "log",
+        Type::Refused("log failures with a `catch` that holds a `log` processor"),
+        "Not supported.",
+    )
+    .optional(),
 ];
 
 const LOG_LEVELS: &[&str] = &["OFF", "FATAL", "ERROR", "WARN", "INFO", "DEBUG", "TRACE", "ALL", "NONE"];
@@ -86,7 +103,7 @@ const BASIC_AUTH: &[Field] = &[
 
 const NONE: Field = Field::new("none", Type::Object("", &[]), "Sends them nowhere.").optional();
 
-/// A refused field may still be written empty, which an exporter may not: `check` refuses those.
+/// Read as any YAML, so that `check` can refuse it by name even when it is empty.
 const fn exporter(name: &'static str) -> Field {
     Field::new(name, Type::Json, "Not supported.").optional()
 }
@@ -95,7 +112,8 @@ const METRICS: &[Field] = &[
     NONE,
     Field::new("prometheus", Type::Object("", &[]), "Keeps them for the `http` endpoints.").optional(),
     Field::new("type", Type::Choice(&["none", "prometheus"]), "The older way to choose.").optional(),
-    Field::new("mapping", Type::Refused("rename metrics where they are collected"), "Not supported.").or("''"),
+    Field::new("mapping", Type::Refused("rename metrics where they are collected"), "Not supported.")
+        .or("''"),
     exporter("aws_cloudwatch"),
     exporter("influxdb"),
     exporter("json_api"),
@@ -126,7 +144,10 @@ pub fn check(root: &Setting, cx: &mut Compilation) {
         for Field { name, .. } in fields.iter().filter(|field| matches!(field.ty, Type::Json)) {
             let exporter = root.field(section).field(name);
             if !exporter.is_absent() {
-                let error = Diagnostic::error(exporter.span, format!("Pipesmith doesn't have `{name}` for `{section}`"));
+                let error = Diagnostic::error(
+                    exporter.span,
+                    format!("Pipesmith doesn't have `{name}` for `{section}`"),
+                );
                 cx.report(error.help("use `none: {}`"));
             }
         }

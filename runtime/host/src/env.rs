@@ -39,7 +39,9 @@ pub fn expand(parts: &[Part]) -> Result<String> {
                     (_, Some(default)) => default.to_owned(),
                     (Some(empty), None) => empty,
                     (None, None) => {
-                        bail!("the environment variable {name} is not set: export it, or pass -e {name}=VALUE")
+                        bail!(
+                            "the environment variable {name} is not set: export it, or pass -e {name}=VALUE"
+                        )
                     }
                 };
                 text.push_str(&if base64 { decode(name, &value)? } else { value });
@@ -60,7 +62,8 @@ pub(crate) fn apply(sources: &[String]) -> Result<()> {
     for source in sources {
         match source.split_once('=') {
             Some((name, value)) if is_name(name) => variables.push((name.to_owned(), value.to_owned())),
-            _ => variables.extend(read_file(source).map_err(|cause| cause.context(format_args!("-e {source}")))?),
+            _ => variables
+                .extend(read_file(source).map_err(|cause| cause.context(format_args!("-e {source}")))?),
         }
     }
     OVERRIDES.get_or_init(|| variables);
@@ -137,12 +140,18 @@ mod tests {
     fn expands_defaults_and_names_what_is_unset() {
         let variable = |default, base64| Part::Variable { name: "PIPESMITH_TEST_UNSET", default, base64 };
         assert_eq!(expand(&[Part::Text("a="), variable(Some("aGk="), true)]).unwrap(), "a=hi");
-        assert!(expand(&[variable(None, false)]).unwrap_err().to_string().contains("PIPESMITH_TEST_UNSET is not set"));
+        assert!(
+            expand(&[variable(None, false)])
+                .unwrap_err()
+                .to_string()
+                .contains("PIPESMITH_TEST_UNSET is not set")
+        );
     }
 
     #[test]
     fn reads_env_files_as_people_write_them() {
-        let variables = parse_file("# note\r\n\r\nexport A = 1 # one\r\nB=\"x\\n#y\"\nC='$z'\nD=a=b#c\n").unwrap();
+        let variables =
+            parse_file("# note\r\n\r\nexport A = 1 # one\r\nB=\"x\\n#y\"\nC='$z'\nD=a=b#c\n").unwrap();
         let pairs: Vec<_> = variables.iter().map(|(name, value)| (name.as_str(), value.as_str())).collect();
         assert_eq!(pairs, [("A", "1"), ("B", "x\n#y"), ("C", "$z"), ("D", "a=b#c")]);
         assert_eq!(parse_file("A=1\nsecret\n").unwrap_err().to_string(), "line 2 is not NAME=VALUE");

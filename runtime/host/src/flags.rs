@@ -96,7 +96,8 @@ impl RunFlags {
 
     /// The folder of embedded topics and state.
     pub fn data_dir(&self) -> PathBuf {
-        let from_env = || crate::env::var("PIPESMITH_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
+        let from_env =
+            || crate::env::var("PIPESMITH_DATA_DIR").filter(|dir| !dir.is_empty()).map(PathBuf::from);
         self.data_dir.clone().or_else(from_env).unwrap_or_else(|| ".pipesmith".into())
     }
 }
@@ -146,7 +147,9 @@ mod tests {
 
     #[test]
     fn reads_every_flag() {
-        let flags = parse("--data-dir d --drain --close-windows --threads=3 --log-level WARN -e A=1 -e f.env").unwrap();
+        let flags =
+            parse("--data-dir d --drain --close-windows --threads=3 --log-level WARN -e A=1 -e f.env")
+                .unwrap();
         let expected = RunFlags {
             data_dir: Some("d".into()),
             drain: true,

@@ -27,7 +27,10 @@ pub fn start(flags: &flags::RunFlags) -> Result<()> {
 }
 
 /// Starts a thread whose stack is large enough to run mappings.
-pub fn spawn<T: Send + 'static>(name: &str, work: impl FnOnce() -> T + Send + 'static) -> Result<JoinHandle<T>> {
+pub fn spawn<T: Send + 'static>(
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'static,
+) -> Result<JoinHandle<T>> {
     thread_builder(name).spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
 }
 

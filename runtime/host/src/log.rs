@@ -122,7 +122,8 @@ impl Default for Logger {
 }
 
 fn write_logfmt(text: &str, line: &mut Vec<u8>) {
-    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/@^+".contains(&byte)) {
+    if !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._/@^+".contains(&byte))
+    {
         line.extend_from_slice(text.as_bytes());
     } else {
         json::write_string(text.as_bytes(), line);
@@ -194,10 +195,14 @@ mod tests {
     #[test]
     fn a_message_cannot_forge_a_line() {
         let line = |format| {
-            let logger = Logger { format, static_fields: vec![("app".into(), "a".into())], ..Logger::default() };
+            let logger =
+                Logger { format, static_fields: vec![("app".into(), "a".into())], ..Logger::default() };
             String::from_utf8(logger.line(Level::Warn, "x\nlevel=error", &[("n", "1")])).unwrap()
         };
         assert_eq!(line(Format::Logfmt), "level=warning msg=\"x\\nlevel=error\" app=a n=1\n");
-        assert_eq!(line(Format::Json), "{\"level\":\"warning\",\"msg\":\"x\\nlevel=error\",\"app\":\"a\",\"n\":\"1\"}\n");
+        assert_eq!(
+            line(Format::Json),
+            "{\"level\":\"warning\",\"msg\":\"x\\nlevel=error\",\"app\":\"a\",\"n\":\"1\"}\n"
+        );
     }
 }

@@ -106,7 +106,8 @@ impl Stop {
 
     /// Sleeps, and returns false if a stop cut the sleep short.
     pub fn sleep(&self, duration: Duration) -> bool {
-        let waited = self.0.changed.wait_timeout_while(lock(&self.0.listeners), duration, |_| !self.requested());
+        let waited =
+            self.0.changed.wait_timeout_while(lock(&self.0.listeners), duration, |_| !self.requested());
         drop(waited.unwrap_or_else(PoisonError::into_inner));
         !self.requested()
     }

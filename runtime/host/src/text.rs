@@ -17,8 +17,8 @@ const MARKS: [(&[u8], Encoding); 3] =
 
 /// Bytes 0x80 to 0x9F, the only ones in which Windows-1252 differs from Latin-1.
 const WINDOWS_1252: [char; 32] = [
-    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8D}', 'Ž', '\u{8F}', '\u{90}', '‘', '’',
-    '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9D}', 'ž', 'Ÿ',
+    '€', '\u{81}', '‚', 'ƒ', '„', '…', '†', '‡', 'ˆ', '‰', 'Š', '‹', 'Œ', '\u{8D}', 'Ž', '\u{8F}', '\u{90}',
+    '‘', '’', '“', '”', '•', '–', '—', '˜', '™', 'š', '›', 'œ', '\u{9D}', 'ž', 'Ÿ',
 ];
 
 const BLOCK_BYTES: usize = 32 << 10;
@@ -68,7 +68,9 @@ impl<R: Read> Reader<R> {
         let text: String = match self.encoding {
             Encoding::Utf8 => return bytes,
             Encoding::Latin1 => bytes.into_iter().map(char::from).collect(),
-            Encoding::Windows1252 => bytes.into_iter().map(|byte| windows(byte).unwrap_or(byte.into())).collect(),
+            Encoding::Windows1252 => {
+                bytes.into_iter().map(|byte| windows(byte).unwrap_or(byte.into())).collect()
+            }
             Encoding::Utf16Le => self.decode_utf16(&bytes, u16::from_le_bytes, ended),
             Encoding::Utf16Be => self.decode_utf16(&bytes, u16::from_be_bytes, ended),
         };
@@ -84,7 +86,8 @@ impl<R: Read> Reader<R> {
             pairs = before;
         }
         let characters = char::decode_utf16(pairs.iter().copied().map(unit));
-        let mut text: String = characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
+        let mut text: String =
+            characters.map(|character| character.unwrap_or(char::REPLACEMENT_CHARACTER)).collect();
         match &bytes[pairs.len() * 2..] {
             [_] if ended => text.push(char::REPLACEMENT_CHARACTER),
             rest => self.undecoded.extend_from_slice(rest),
@@ -123,7 +126,9 @@ mod tests {
         let mut results: Vec<_> = (0..=bytes.len())
             .map(|cut| {
                 let mut text = Vec::new();
-                Reader::with_encoding(bytes[..cut].chain(&bytes[cut..]), encoding).read_to_end(&mut text).unwrap();
+                Reader::with_encoding(bytes[..cut].chain(&bytes[cut..]), encoding)
+                    .read_to_end(&mut text)
+                    .unwrap();
                 text
             })
             .collect();

@@ -108,7 +108,10 @@ impl Ack {
 impl Drop for Ack {
     fn drop(&mut self) {
         if !self.done {
-            self.refuse(Message::MANY, Cause::Transient(Error::new("an output let go of messages unwritten")));
+            self.refuse(
+                Message::MANY,
+                Cause::Transient(Error::new("an output let go of messages unwritten")),
+            );
         }
     }
 }

@@ -44,7 +44,8 @@ mod tests {
     #[test]
     fn grows_to_its_cap_and_ends_at_its_limit() {
         let hours = |count: u64| Duration::from_secs(count * 3600);
-        let backoff = Backoff { initial_interval: hours(4), max_interval: hours(10), max_elapsed_time: hours(0) };
+        let backoff =
+            Backoff { initial_interval: hours(4), max_interval: hours(10), max_elapsed_time: hours(0) };
         assert_eq!(backoff.delays().take(5).collect::<Vec<_>>(), [4, 6, 9, 10, 10].map(hours));
         assert_eq!(Backoff { max_elapsed_time: hours(7), ..backoff }.delays().count(), 2);
     }

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use pipesmith_core::{Error, Message, Result};
-use pipesmith_host::stop::Stop;
 use pipesmith_host::log_error;
+use pipesmith_host::stop::Stop;
 
 use crate::ack::number_origins;
 use crate::{Ack, Cause, Monitor, Output, Refusal, Trail};
@@ -61,7 +61,12 @@ impl Context {
     }
 
     /// As [`Self::send`], and later tells `then` whether every message was written.
-    pub fn send_then(&self, to: &dyn Output, mut messages: Vec<Message>, then: impl FnOnce(bool) + Send + 'static) {
+    pub fn send_then(
+        &self,
+        to: &dyn Output,
+        mut messages: Vec<Message>,
+        then: impl FnOnce(bool) + Send + 'static,
+    ) {
         number_origins(&mut messages);
         let ack = self.ack(Trail::default(), |refusals| {
             then(refusals.is_empty());

@@ -25,7 +25,11 @@ pub trait Buffer: Send {
 
 /// An input with the `processors` that stand beside it.
 pub fn processed(input: Box<dyn Input>, processors: Processors) -> Box<dyn Input> {
-    if processors.is_empty() { input } else { Box::new(Processed { input, processors: Arc::new(processors) }) }
+    if processors.is_empty() {
+        input
+    } else {
+        Box::new(Processed { input, processors: Arc::new(processors) })
+    }
 }
 
 struct Processed {
@@ -36,7 +40,8 @@ struct Processed {
 impl Input for Processed {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
         // Only `pipeline.threads` lets steps with effects overlap.
-        let threads = if self.processors.concurrency() == Concurrency::Parallel { context.threads() } else { 1 };
+        let threads =
+            if self.processors.concurrency() == Concurrency::Parallel { context.threads() } else { 1 };
         let stage = Arc::new(Stage::new(Arc::clone(&self.processors), threads, Arc::clone(to)));
         let outcome = self.input.run(&(Arc::clone(&stage) as Sink), context);
         stage.wait_until_idle();

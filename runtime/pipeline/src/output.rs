@@ -31,7 +31,11 @@ pub trait Output: Send + Sync {
 
 /// An output with the `processors` that stand beside it.
 pub fn processed(output: Box<dyn Output>, processors: Processors) -> Box<dyn Output> {
-    if processors.is_empty() { output } else { Box::new(Processed { processors, turn: Mutex::new(()), output }) }
+    if processors.is_empty() {
+        output
+    } else {
+        Box::new(Processed { processors, turn: Mutex::new(()), output })
+    }
 }
 
 struct Processed {

@@ -86,5 +86,7 @@ impl Resources {
 
 fn find<T: Clone>(resources: &[(String, T)], kind: &str, label: &str) -> Result<T> {
     let found = resources.iter().find(|(name, _)| name == label);
-    found.map(|(_, resource)| resource.clone()).ok_or_else(|| error!("no {kind} resource has the label `{label}`"))
+    found
+        .map(|(_, resource)| resource.clone())
+        .ok_or_else(|| error!("no {kind} resource has the label `{label}`"))
 }

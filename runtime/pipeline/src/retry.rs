@@ -106,11 +106,18 @@ impl Output for Retry {
 impl Shared {
     fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt) {
         let shared = Arc::clone(self);
-        let ack = ack.intercept(&mut messages, move |refused, ack| shared.settle(refused, ack, retries, delays));
+        let ack =
+            ack.intercept(&mut messages, move |refused, ack| shared.settle(refused, ack, retries, delays));
         self.to.write(messages, ack);
     }
 
-    fn settle(self: Arc<Self>, refused: Vec<(Message, Cause)>, mut ack: Ack, retries: usize, mut delays: Delays) {
+    fn settle(
+        self: Arc<Self>,
+        refused: Vec<(Message, Cause)>,
+        mut ack: Ack,
+        retries: usize,
+        mut delays: Delays,
+    ) {
         let delay = match retries {
             retries if retries < self.policy.immediate_retries => Some(Duration::ZERO),
             retries if retries > 0 && retries == self.policy.max_retries => None,
@@ -137,7 +144,10 @@ impl Shared {
         let (now, mut backlog) = (Instant::now(), self.backlog.lock());
         if backlog.last_logged.is_none_or(|logged| now - logged >= LOG_INTERVAL) {
             backlog.last_logged = Some(now);
-            log_error!("attempt {} to write a message failed, and it is sent again: {error}", attempt.retries);
+            log_error!(
+                "attempt {} to write a message failed, and it is sent again: {error}",
+                attempt.retries
+            );
         }
         if !backlog.has_thread {
             let shared = Arc::clone(&self);

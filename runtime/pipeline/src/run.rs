@@ -68,24 +68,35 @@ fn supervise(events: &Receiver<Event>) -> Result<()> {
             Ok(Event::Stopping { timeout, failure }) => (patience, cause) = (timeout, failure),
             Ok(Event::Ended(outcome)) => return outcome,
             Err(_) => {
- cause?;
- bail!("messages were still unwritten when shutdown_timeout ({patience:?}) had passed");
-}
+                cause?;
+                bail!("messages were still unwritten when shutdown_timeout ({patience:?}) had passed");
+            }
         }
     }
 }
 
 fn run(assemble: Assemble, flags: &RunFlags, events: &Sender<Event>) -> Result<()> {
     let mut resources = Resources::default();
-    let Settings { input, buffer, pipeline, output, error_handling, logger, shutdown_delay, shutdown_timeout } =
-        assemble(&mut resources)?;
+    let Settings {
+        input,
+        buffer,
+        pipeline,
+        output,
+        error_handling,
+        logger,
+        shutdown_delay,
+        shutdown_timeout,
+    } = assemble(&mut resources)?;
     logger.install()?;
     let context = Context::new(flags.threads.unwrap_or_else(|| threads(&pipeline)));
     let (events, watched) = (events.clone(), context.clone());
-    context.stop().on_request(move || _ = events.send(Event::Stopping { timeout: shutdown_timeout, failure: watched.outcome() }));
+    context.stop().on_request(move || {
+        _ = events.send(Event::Stopping { timeout: shutdown_timeout, failure: watched.outcome() })
+    });
     stop_on_signal(&context, shutdown_delay);
 
-    let stream = Stream { input, buffer, processors: pipeline.processors, strategy: error_handling.strategy, output };
+    let stream =
+        Stream { input, buffer, processors: pipeline.processors, strategy: error_handling.strategy, output };
     log_info!("ready");
     let outcome = stream.run(&context).and(resources.close());
     context.stop().sleep(shutdown_delay);

@@ -56,7 +56,15 @@ impl Logger {
         let Self { level, format, level_name, message_name, static_fields, .. } = self;
         let timestamp_name = self.add_timestamp.then_some(self.timestamp_name);
         let file = self.file.open()?;
-        log::configure(log::Logger { level, format, level_name, message_name, timestamp_name, static_fields, file });
+        log::configure(log::Logger {
+            level,
+            format,
+            level_name,
+            message_name,
+            timestamp_name,
+            static_fields,
+            file,
+        });
         Ok(())
     }
 }

@@ -84,8 +84,10 @@ impl Stage {
     fn submit(&self, messages: Vec<Message>, ack: Ack) {
         let shared = &self.0;
         let alone = shared.threads == 1;
-        let (max_jobs, bytes) = if alone { (1, 0) } else { (shared.threads * JOBS_PER_THREAD, chunk::weight(&messages)) };
-        let mut progress = shared.progress.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
+        let (max_jobs, bytes) =
+            if alone { (1, 0) } else { (shared.threads * JOBS_PER_THREAD, chunk::weight(&messages)) };
+        let mut progress =
+            shared.progress.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
         let job = Job { ticket: progress.admitted, bytes, messages, ack };
         progress.admitted += 1;
         progress.bytes += bytes;
@@ -249,7 +251,9 @@ mod tests {
         let numbers: Vec<usize> = (0..count).collect();
         for numbers in numbers.chunks(500) {
             let mut messages = Vec::new();
-            numbers.iter().for_each(|number| chunk::push_batch(&mut messages, [Message::new(number.to_string())]));
+            numbers
+                .iter()
+                .for_each(|number| chunk::push_batch(&mut messages, [Message::new(number.to_string())]));
             context.send(&stage, messages);
         }
         context.wait_until_settled();

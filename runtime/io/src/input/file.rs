@@ -4,11 +4,12 @@ use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use pipesmith_core::{Arena, Entry, Message, Metadata, Result, Site, Timestamp, Value, error};
+use pipesmith_core::{Entry, Message, Metadata, Result, Site, Timestamp, Value, error};
 use pipesmith_host::log_warn;
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Ack, Cause, Context, Input, Sink, Trail};
 
+use super::add_metadata;
 use crate::scanner::{Scanner, scan_until};
 
 pub struct Settings {
@@ -78,17 +79,6 @@ fn describe(path: &str, modified: i64) -> Metadata {
     ])
 }
 
-fn add_metadata(message: &mut Message, added: &Metadata) {
-    if message.metadata.is_empty() {
-        message.metadata = added.clone();
-        return;
-    }
-    message.metadata = Arena::with(|arena| {
-        let entries = message.metadata.entries(arena).iter().chain(added.entries(arena));
-        Metadata::from_entries(arena.object(entries.copied()).as_object().unwrap_or_default())
-    });
-}
-
 /// The files in the order listed, each pattern's sorted, and none twice.
 fn expand(patterns: &[String]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
@@ -97,7 +87,8 @@ fn expand(patterns: &[String]) -> Result<Vec<PathBuf>> {
             paths.push(PathBuf::from(pattern));
             continue;
         }
-        let found = matches(pattern).map_err(|cause| cause.context(format_args!("cannot expand {pattern}")))?;
+        let found =
+            matches(pattern).map_err(|cause| cause.context(format_args!("cannot expand {pattern}")))?;
         if found.is_empty() {
             log_warn!("no file matches {pattern}");
         }

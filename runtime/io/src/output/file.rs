@@ -84,7 +84,9 @@ impl Files {
         if (folder == 0 && path.starts_with(b"/")) || climbs_out(&path[folder..]) {
             let folder = if folder == 0 { b"./" } else { &prefix[..folder] };
             let (path, folder) = (String::from_utf8_lossy(&path), String::from_utf8_lossy(folder));
-            return Err(Cause::Permanent(error!("the path {path} leaves {folder}, the folder that `path` names")));
+            return Err(Cause::Permanent(error!(
+                "the path {path} leaves {folder}, the folder that `path` names"
+            )));
         }
         Ok(path)
     }

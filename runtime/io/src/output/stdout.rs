@@ -33,7 +33,9 @@ impl Output for Stdout {
         let written = self.codec.write(&messages, &mut lock(&BUFFER), &mut &self.file);
         match written {
             Ok(()) => ack.done(),
-            Err(cause) => ack.refuse_all(&messages, &Cause::Permanent(error!("cannot write to stdout: {cause}"))),
+            Err(cause) => {
+                ack.refuse_all(&messages, &Cause::Permanent(error!("cannot write to stdout: {cause}")))
+            }
         }
     }
 

@@ -50,7 +50,12 @@ impl Lines {
         if last.is_empty() { Ok(()) } else { self.push(last.slice(..without_return(&last)), out) }
     }
 
-    fn scan_delimited(&self, delimiter: &str, window: &mut Window<impl Read>, out: &mut Scanned) -> Result<()> {
+    fn scan_delimited(
+        &self,
+        delimiter: &str,
+        window: &mut Window<impl Read>,
+        out: &mut Scanned,
+    ) -> Result<()> {
         let (finder, mut searched) = (Finder::new(delimiter), 0);
         while window.fill(out)? {
             while let Some(found) = finder.find(&window.bytes()[searched..]) {
@@ -107,13 +112,15 @@ mod tests {
 
     #[test]
     fn cuts_at_a_custom_delimiter() {
-        let settings = Settings { custom_delimiter: Some("--".into()), omit_empty: true, ..Settings::default() };
+        let settings =
+            Settings { custom_delimiter: Some("--".into()), omit_empty: true, ..Settings::default() };
         assert_eq!(scan(settings, "a-b----c\r\n---").0, ["a-b", "c\r\n", "-"]);
     }
 
     #[test]
     fn a_long_line_ends_the_scan_after_those_before_it() {
-        let (lines, outcome) = scan(Settings { max_buffer_size: Some(3), ..Settings::default() }, "abc\r\nabcd\ne\n");
+        let (lines, outcome) =
+            scan(Settings { max_buffer_size: Some(3), ..Settings::default() }, "abc\r\nabcd\ne\n");
         assert_eq!(lines, ["abc"]);
         assert_eq!(outcome.unwrap_err(), "a line is longer than the limit of 3 bytes; raise max_buffer_size");
     }

@@ -1,6 +1,14 @@
 //! Scanners, which cut a stream of bytes into messages.
 
+pub mod chunker;
+pub mod csv;
+mod json;
+pub mod json_array;
+pub mod json_documents;
 pub mod lines;
+pub mod multipart;
+pub mod skip_bom;
+pub mod to_the_end;
 mod window;
 
 use std::io::{self, Read};
@@ -102,7 +110,8 @@ impl<R: Read + AsFd> Read for Stoppable<'_, R> {
                 return Err(io::Error::other("stopped"));
             }
             match self.source.read(buffer) {
-                Err(cause) if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
+                Err(cause)
+                    if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
                 outcome => return outcome,
             }
         }
@@ -135,6 +144,12 @@ impl Limit {
     #[inline]
     pub fn check(self, length: usize, what: &str) -> Result<()> {
         if length > self.bytes { Err(self.exceeded(what)) } else { Ok(()) }
+    }
+
+    pub fn read_to_end(self, source: &mut dyn Read, what: &str) -> Result<Vec<u8>> {
+        let mut content = Vec::new();
+        source.take((self.bytes as u64).saturating_add(1)).read_to_end(&mut content)?;
+        self.check(content.len(), what).map(|()| content)
     }
 
     #[cold]

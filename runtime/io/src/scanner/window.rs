@@ -2,7 +2,7 @@
 
 use std::io::Read;
 
-use bytes::BytesMut;
+use bytes::{Buf, BytesMut};
 use pipesmith_core::{Bytes, Result};
 
 use super::Scanned;
@@ -10,6 +10,7 @@ use super::Scanned;
 const BLOCK_BYTES: usize = 128 << 10;
 /// With less room than this, a read goes to a new block.
 const MIN_READ_BYTES: usize = 16 << 10;
+const LONG_MESSAGE_BYTES: usize = 1 << 20;
 
 /// The part of a source that has been read and is not yet a message.
 pub struct Window<R> {
@@ -34,6 +35,23 @@ impl<R: Read> Window<R> {
     pub fn take(&mut self, length: usize) -> Bytes {
         self.filled -= length;
         self.block.split_to(length).freeze()
+    }
+
+    pub fn skip(&mut self, length: usize) {
+        self.filled -= length;
+        self.block.advance(length);
+    }
+
+    /// As [`Self::fill`], for a scanner that starts an unfinished message over after each read.
+    /// A very long one grows by half each time, which keeps the work linear.
+    pub fn fill_for_rereading(&mut self, out: &mut Scanned) -> Result<bool> {
+        let wanted = if self.filled < LONG_MESSAGE_BYTES { 0 } else { self.filled + self.filled / 2 };
+        while self.fill(out)? {
+            if self.filled >= wanted {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     pub fn take_all(&mut self) -> Bytes {

@@ -1,0 +1,4 @@
+//! Scanners for compressed streams and tar archives.
+
+pub mod decompress;
+pub mod tar;

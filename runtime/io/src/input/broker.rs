@@ -1,0 +1,35 @@
+//! Reads several inputs at once.
+
+use pipesmith_core::{Result, Site, error};
+use pipesmith_pipeline::{Context, Input, Sink};
+
+use crate::batching::Policy;
+
+pub struct Settings {
+    pub inputs: Vec<Box<dyn Input>>,
+    pub batching: Policy,
+}
+
+pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
+    Ok(settings.batching.after(Box::new(Broker(settings.inputs))))
+}
+
+struct Broker(Vec<Box<dyn Input>>);
+
+impl Input for Broker {
+    fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
+        std::thread::scope(|scope| {
+            for input in &mut self.0 {
+                let read = || input.run(to, context).unwrap_or_else(|cause| context.fail(cause));
+                if let Err(cause) = pipesmith_host::thread_builder("input").spawn_scoped(scope, read) {
+                    context.fail(error!("cannot start a thread: {cause}"));
+                }
+            }
+        });
+        Ok(())
+    }
+
+    fn close(&mut self) -> Result<()> {
+        super::close_all(&mut self.0)
+    }
+}
