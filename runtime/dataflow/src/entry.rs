@@ -10,7 +10,7 @@ use pipesmith_host::{log, stop};
 use pipesmith_topics::commands::{Command, consume, produce, topics};
 
 use crate::describe::Dataflow;
-use crate::{engine, guard, state_command};
+use crate::{engine, state_command};
 
 const COMMANDS: [Command; 4] = [produce::COMMAND, consume::COMMAND, topics::COMMAND, state_command::COMMAND];
 
@@ -55,7 +55,7 @@ fn find(name: &str) -> Option<&'static Command> {
 
 fn run(assemble: fn() -> Result<Dataflow>, flags: &RunFlags) -> Result<()> {
     pipesmith_host::start(flags)?;
-    guard::silence_caught_panics();
+    pipesmith_guard::silence_caught_panics();
     // What a step prints belongs in the log.
     rustix::stdio::dup2_stdout(std::io::stderr())
         .map_err(|cause| error!("cannot redirect stdout: {cause}"))?;

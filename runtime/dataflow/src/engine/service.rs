@@ -6,11 +6,11 @@ use pipesmith_core::{Error, Result};
 use pipesmith_host::log_error;
 use pipesmith_topics::{Appends, Consumer, Headers, Record, TopicId};
 
+use crate::context;
 use crate::describe::{Handler, Service, Window, millis};
 use crate::outputs::Outputs;
 use crate::state::ServiceState;
 use crate::window::Grid;
-use crate::{context, guard};
 
 const SWEEP_INTERVAL_MILLIS: i64 = 1000;
 
@@ -99,7 +99,7 @@ impl RunningService {
     ) -> Result<bool> {
         context::write(|context| context.running = self.index);
         let mut outputs = Outputs { appends, sinks: &self.sinks, timestamp };
-        if let Err(cause) = guard::catch_panic(self.name, || work(&mut outputs)) {
+        if let Err(cause) = pipesmith_guard::catch_panic(self.name, || work(&mut outputs)) {
             appends.discard();
             context::write(context::Context::discard);
             return Err(cause);
