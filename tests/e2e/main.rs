@@ -9,4 +9,5 @@ mod examples;
 mod reference;
 #[cfg(feature = "server-tests")]
 mod servers;
+mod stopping;
 mod support;

@@ -17,6 +17,7 @@ pub mod mapping;
 pub mod network;
 mod outputs;
 pub mod root;
+mod rust;
 mod scanners;
 mod topic;
 pub mod workflow;
@@ -37,6 +38,7 @@ const FAMILIES: &[&[Component]] = &[
     topic::ALL,
     workflow::ALL,
     mapping::ALL,
+    rust::ALL,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Component> {
