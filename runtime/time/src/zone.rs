@@ -46,7 +46,7 @@ impl Zone {
     }
 
     /// An instant, shown in this zone.
-    pub(crate) fn at(self, seconds: i64, nanos: u32) -> Timestamp<'static> {
+    pub fn at(self, seconds: i64, nanos: u32) -> Timestamp<'static> {
         let utc = Timestamp { zone: self.name, ..Timestamp::utc(seconds, nanos) };
         let in_range = if seconds > 2 * ERA { seconds % ERA + ERA } else { seconds };
         match self.rules.and_then(|rules| rules.find_local_time_type(in_range).ok()) {
@@ -58,7 +58,7 @@ impl Zone {
     }
 
     /// The instant at which this zone's clocks show `wall`. Around a clock change it picks as Go does.
-    pub(crate) fn at_wall_clock(self, wall: i64, nanos: u32) -> Timestamp<'static> {
+    pub fn at_wall_clock(self, wall: i64, nanos: u32) -> Timestamp<'static> {
         let offset_at = |seconds| i64::from(self.at(seconds, 0).offset);
         self.at(wall - offset_at(wall - offset_at(wall)), nanos)
     }
