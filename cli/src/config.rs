@@ -40,6 +40,7 @@ impl Reading {
             overrides: self.set.clone(),
             build_env: self.build_env.clone(),
             resources: expand_globs(&self.resources)?,
+            ..Options::default()
         });
         templates::load(&expand_globs(&self.templates)?, &mut cx)?;
         Ok(cx)

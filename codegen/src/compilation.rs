@@ -23,6 +23,10 @@ pub struct Options {
     pub overrides: Vec<(String, String)>,
     /// Variables that are substituted into a pipeline's text, rather than read at start.
     pub build_env: Vec<(String, String)>,
+    /// The Cargo package that is being built, whose sources may hold operators.
+    pub package: Option<PathBuf>,
+    /// The file that calls a macro, which may hold operators too.
+    pub calling_file: Option<PathBuf>,
 }
 
 #[derive(Debug, Default)]

@@ -12,9 +12,11 @@ pub mod diagnostic;
 pub mod emit;
 pub mod env;
 pub mod graph;
+pub mod infer;
 pub mod passes;
 pub mod pipeline;
 pub mod reference;
+pub mod rust;
 pub mod source;
 pub mod templates;
 pub mod types;
@@ -46,6 +48,15 @@ pub fn check_yaml(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let errors = cx.error_count();
     let graph = if dataflow::is_dataflow(yaml) { dataflow::read(yaml, cx) } else { pipeline::read(yaml, cx) };
     graph.filter(|_| cx.error_count() == errors)
+}
+
+/// Reads only the types that a config declares or imports, for a crate that has none of its operators.
+pub fn declared_types(path: &Path, cx: &mut Compilation) -> Option<types::Types> {
+    let yaml = pipeline::load(&cx.open(path)?, cx)?;
+    if dataflow::is_dataflow(&yaml) {
+        return dataflow::declared_types(&yaml, cx);
+    }
+    Some(yaml.get("types").map(|declared| types::read(declared, cx)).unwrap_or_default())
 }
 
 /// Optimises and emits a checked graph.

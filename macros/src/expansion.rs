@@ -2,13 +2,14 @@
 
 use std::path::PathBuf;
 
-use pipesmith_codegen::cargo::{CONFIG_VARIABLE, Expansion};
+use pipesmith_codegen::cargo::{CONFIG_VARIABLE, Caller, Expansion};
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::LitStr;
 
-pub fn package() -> PathBuf {
-    std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into()
+pub fn caller() -> Caller {
+    let file = proc_macro::Span::call_site().local_file().and_then(|file| std::path::absolute(file).ok());
+    Caller { package: std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default().into(), file }
 }
 
 /// The config that a macro names, or else the build script's, and what to blame for its errors.
@@ -35,6 +36,6 @@ pub fn module(expansion: Expansion, blamed: Span) -> syn::Result<TokenStream> {
 }
 
 /// rustc puts its own `error: ` in front.
-pub fn refusal(errors: &str, blamed: Span) -> syn::Error {
+fn refusal(errors: &str, blamed: Span) -> syn::Error {
     syn::Error::new(blamed, errors.strip_prefix("error: ").unwrap_or(errors).trim_end())
 }

@@ -81,3 +81,15 @@ pub use pipesmith_tls as tls;
 pub use pipesmith_conform as conform;
 #[cfg(feature = "topic-io")]
 pub use pipesmith_topic_io as topic_io;
+#[cfg(feature = "guard")]
+pub use pipesmith_guard as guard;
+#[cfg(feature = "operator")]
+pub use pipesmith_operator as operator;
+#[cfg(feature = "io-archives")]
+pub use pipesmith_io_archives as io_archives;
+#[cfg(feature = "io-regex")]
+pub use pipesmith_io_regex as io_regex;
+#[cfg(feature = "io-cron")]
+pub use pipesmith_io_cron as io_cron;
+#[cfg(feature = "kafka")]
+pub use pipesmith_kafka as kafka;

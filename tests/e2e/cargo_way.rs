@@ -3,12 +3,14 @@
 use std::path::Path;
 use std::process::Command;
 
+use pipesmith_codegen::cargo::Caller;
+
 use crate::support::{Scratch, finish, repository};
 
 /// Cargo in the project. The dev profile goes the same way as release, in a fraction of the time.
-fn cargo(scratch: &Scratch, args: &[&str]) -> Command {
+fn cargo(scratch: &Scratch, project: &str, args: &[&str]) -> Command {
     let mut cargo = scratch.command("cargo", args);
-    cargo.current_dir(scratch.path("demo")).env_remove("RUSTFLAGS").env("CARGO_PROFILE_DEV_DEBUG", "false");
+    cargo.current_dir(scratch.path(project)).env_remove("RUSTFLAGS").env("CARGO_PROFILE_DEV_DEBUG", "false");
     cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-way"));
     cargo
 }
@@ -19,14 +21,14 @@ fn a_new_project_builds_and_follows_its_config() {
     finish(&mut scratch.pipesmith(&["new", "demo"]), "").succeeded();
     let order = "{\"id\":\"a\",\"quantity\":3,\"cents\":250}\n";
     assert_eq!(
-        finish(&mut cargo(&scratch, &["run", "-q"]), order).succeeded(),
+        finish(&mut cargo(&scratch, "demo", &["run", "-q"]), order).succeeded(),
         "{\"id\":\"a\",\"total\":750}\n"
     );
 
     let original = scratch.read("demo/pipeline.yaml");
     let run_with = |edit: &str| {
         scratch.write("demo/pipeline.yaml", original.replace("root.id = this.id", edit));
-        finish(&mut cargo(&scratch, &["run", "-q"]), order)
+        finish(&mut cargo(&scratch, "demo", &["run", "-q"]), order)
     };
     assert_eq!(run_with("root.name = this.id").succeeded(), "{\"name\":\"a\",\"total\":750}\n");
     let said = run_with("root.id = this.idd").failed_to_build();
@@ -53,6 +55,34 @@ fn the_macro_and_the_command_emit_the_same_code() {
     for config in ["examples/log-parsing/pipeline.yaml", "examples/word-count/dataflow.yaml"] {
         let scratch = Scratch::with(&[]);
         let expanded = finish(scratch.pipesmith(&["expand"]).arg(repository().join(config)), "").succeeded();
-        assert_eq!(pipesmith_codegen::cargo::main(repository(), Path::new(config), None).code, Ok(expanded));
+        assert_eq!(
+            pipesmith_codegen::cargo::main(
+                &Caller { package: repository().to_owned(), file: None },
+                Path::new(config),
+                None
+            )
+            .code,
+            Ok(expanded)
+        );
     }
+}
+
+#[test]
+fn operators_in_modules_run_and_are_checked_where_they_are_written() {
+    let scratch = Scratch::with(&[]);
+    finish(&mut scratch.pipesmith(&["new", "tally", "--template", "operators"]), "").succeeded();
+    let run =
+        |args: &[&str], stdin: &str| finish(cargo(&scratch, "tally", &["run", "-q", "--"]).args(args), stdin);
+    run(&["produce", "visits"], "{\"page\":\"/a?x\"}\n{\"page\":\"/a\"}\n").succeeded();
+    run(&["--from-beginning", "--drain"], "").succeeded();
+    let tallies = run(&["consume", "tallies", "-Bd"], "").succeeded();
+    assert_eq!(tallies, "{\"page\":\"/a\",\"visits\":1}\n{\"page\":\"/a\",\"visits\":2}\n");
+
+    let mistaken = scratch.read("tally/src/visits.rs").replace("count(visit: Visit)", "count(visit: Tally)");
+    scratch.write("tally/src/visits.rs", mistaken);
+    let said = run(&[], "").failed_to_build();
+    assert!(
+        said.contains("`count` takes `tally`, but gets `visit`") && said.contains("src/visits.rs:11:17"),
+        "{said}"
+    );
 }

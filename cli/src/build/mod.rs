@@ -57,6 +57,9 @@ pub fn executable(generated: &Generated, cx: &mut Compilation, profile: &Profile
             "`--with {part}` is not supported: this release has no brokers for dataflows, status server or UI"
         );
     }
+    if let Some(name) = generated.operators.first() {
+        bail!("`{name}` is an operator in the package's own Rust, so build with `cargo build`");
+    }
     let source = generated.source();
     let cache = Cache::lock()?;
     let project = Project::write(&cache, generated, &source.text, profile)?;

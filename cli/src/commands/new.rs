@@ -5,9 +5,9 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
+use pipesmith_codegen::{Compilation, Options};
 
 use crate::build::sdk;
-use crate::config::Reading;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -26,6 +26,8 @@ enum Template {
     Pipeline,
     /// An SDF dataflow that merges two topics
     Dataflow,
+    /// A dataflow whose steps are functions in Rust modules of your own
+    Operators,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
@@ -52,8 +54,12 @@ fn write(folder: &Path, name: &str, args: &Args) -> Result<()> {
     let own = format!("templates/{}/", template.get_name());
     let files: BTreeMap<_, _> = sdk::files("templates/common/").chain(sdk::files(&own)).collect();
     let config = *files.keys().find(|file| file.ends_with(".yaml")).context("every template has a config")?;
-    put(&folder.join(config), files[config])?;
-    let (graph, mut cx) = Reading::default().check(&folder.join(config))?;
+    // The manifest's dependencies are whatever these need.
+    for (file, bytes) in files.iter().filter(|(file, _)| **file == config || file.starts_with("src/")) {
+        put(&folder.join(file), bytes)?;
+    }
+    let mut cx = Compilation::new(Options { package: Some(folder.to_owned()), ..Options::default() });
+    let graph = pipesmith_codegen::check(&folder.join(config), &mut cx).with_context(|| cx.render(false))?;
     let source = |package: &str| match &args.git {
         Some(url) => format!("git = {}", serde_json::Value::from(url.as_str())),
         None => format!("path = \"vendor/pipesmith/{package}\""),

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use quote::quote;
 
-use super::{files_read, on_large_stack};
+use super::{Caller, files_read, on_large_stack};
 use crate::Compilation;
 use crate::emit::{self, Emitter};
 use crate::source::{Sources, Text};
@@ -16,12 +16,12 @@ pub struct Expansion {
     pub files: Vec<PathBuf>,
 }
 
-/// Runs the compiler on a config that is named relative to `package`.
-fn expand(package: &Path, work: impl FnOnce(&mut Compilation) -> Option<String> + Send) -> Expansion {
+/// Runs the compiler on a config.
+fn expand(caller: &Caller, work: impl FnOnce(&mut Compilation) -> Option<String> + Send) -> Expansion {
     on_large_stack(|| {
-        let mut cx = Compilation::default();
+        let mut cx = caller.compilation();
         let code = work(&mut cx).filter(|_| cx.error_count() == 0);
-        let errors = || cx.render(false).replace(&format!("{}/", package.display()), "");
+        let errors = || cx.render(false).replace(&format!("{}/", caller.package.display()), "");
         Expansion { code: code.ok_or_else(errors), files: files_read(&cx) }
     })
 }
@@ -29,9 +29,9 @@ fn expand(package: &Path, work: impl FnOnce(&mut Compilation) -> Option<String> 
 /// The program, as `pipesmith expand` prints it. Given a `scratch` folder, each piece of inline Rust
 /// is included from a file there that has the config's name and line numbers, so that rustc's errors
 /// lead back to the YAML.
-pub fn main(package: &Path, config: &Path, scratch: Option<&Path>) -> Expansion {
-    expand(package, |cx| {
-        let generated = crate::compile(crate::check(&package.join(config), cx)?, cx);
+pub fn main(caller: &Caller, config: &Path, scratch: Option<&Path>) -> Expansion {
+    expand(caller, |cx| {
+        let generated = crate::compile(crate::check(&caller.package.join(config), cx)?, cx);
         let included = |index: usize, rust: &Text| {
             let path = write_aligned(&scratch?.join(format!("inline-{index}")), rust, &cx.sources)?;
             Some(format!("include!({:?});", path.to_str()?))
@@ -51,10 +51,20 @@ fn write_aligned(folder: &Path, rust: &Text, sources: &Sources) -> Option<PathBu
     Some(path)
 }
 
-/// Items, among them `fn compiled() -> Result<Mapping>`. Imports are relative to `package`.
-pub fn mapping(package: &Path, bloblang: &str) -> Expansion {
-    expand(package, |cx| {
-        let text = cx.sources.add(&package.join("mapping"), bloblang, false);
+/// The module `types`, with a config's declared types.
+pub fn types(caller: &Caller, config: &Path) -> Expansion {
+    expand(caller, |cx| {
+        let declared = crate::declared_types(&caller.package.join(config), cx)?;
+        let mut emitter = Emitter::new(cx);
+        emit::types::module(&mut emitter, &declared, true);
+        Some(emitter.finish().source().text)
+    })
+}
+
+/// Items, among them `fn compiled() -> Result<Mapping>`. Imports are relative to the package.
+pub fn mapping(caller: &Caller, bloblang: &str) -> Expansion {
+    expand(caller, |cx| {
+        let text = cx.sources.add(&caller.package.join("mapping"), bloblang, false);
         let mapping = crate::bloblang::parse_mapping(&text, cx)?;
         let mut emitter = Emitter::new(cx);
         let compiled = emit::bloblang::mapping(&mut emitter, &mapping);

@@ -2,16 +2,34 @@
 
 mod expand;
 mod manifest;
+mod operator;
 
 use std::path::{Path, PathBuf};
 
-pub use expand::{Expansion, main, mapping};
+pub use expand::{Expansion, main, mapping, types};
 pub use manifest::dependency_lines;
 
-use crate::{Compilation, STACK_BYTES};
+pub use operator::{Verdict, check_operator};
+
+use crate::{Compilation, Options, STACK_BYTES};
 
 /// Tells `pipesmith::main!()` which config the build script checked.
 pub const CONFIG_VARIABLE: &str = "PIPESMITH_CONFIG";
+
+/// Where a macro is called.
+#[derive(Default)]
+pub struct Caller {
+    /// The folder of `Cargo.toml`, which paths are relative to.
+    pub package: PathBuf,
+    pub file: Option<PathBuf>,
+}
+
+impl Caller {
+    fn compilation(&self) -> Compilation {
+        let (package, calling_file) = (Some(self.package.clone()), self.file.clone());
+        Compilation::new(Options { package, calling_file, ..Options::default() })
+    }
+}
 
 /// Checks a pipeline or dataflow from a build script, for `pipesmith::main!()` to compile.
 ///
@@ -39,7 +57,7 @@ pub fn build(config: impl AsRef<Path>) {
 }
 
 fn check(config: &Path) -> Result<(), String> {
-    let mut cx = Compilation::default();
+    let mut cx = Caller::default().compilation();
     let generated = crate::check(config, &mut cx).map(|graph| crate::compile(graph, &mut cx));
     files_read(&cx).into_iter().for_each(build_rs::output::rerun_if_changed);
     let generated = generated.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.render(false))?;

@@ -75,6 +75,8 @@ pub enum Type {
     Mapping,
     /// `String`: any YAML, as JSON.
     Json,
+    /// Never emitted: the YAML as it is written, in which `${..}` is no variable.
+    Raw,
     /// `Box<dyn Input>` and so on, by kind.
     Component(Kind),
     /// `pipeline::Processors`

@@ -114,7 +114,7 @@ impl Checker<'_> {
         if step.operator != Operator::Flush && self.disagrees(&flow.value, taken) {
             let message = format!("`{name}` takes `{taken}`, but gets `{given}`");
             let help = match step.body {
-                Body::Inline(_) => {
+                Body::Inline(_) | Body::Operator => {
                     format!("take `{}` here, or convert it first with a `map`", given.rust_spelling())
                 }
                 _ => format!("convert it first, with a `map` from `{given}` to `{taken}`"),

@@ -1,12 +1,9 @@
 //! The front end for SDF dataflows: reads a file, and checks that its types agree.
 
 mod agreement;
-mod dependencies;
 mod header;
 mod packages;
-pub mod rust;
 mod service;
-mod signature;
 mod states;
 mod step;
 #[cfg(test)]
@@ -17,14 +14,14 @@ mod window;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use dependencies::Dependencies;
 use header::Header;
 
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::env::Template;
 use crate::graph::Graph;
-use crate::graph::service::{Dataflow, Topic, Version};
+use crate::graph::service::{Dataflow, Package, Topic, Version};
+use crate::rust::dependencies::Dependencies;
 use crate::source::Span;
 use crate::types::{Naming, Reader, Types};
 use crate::yaml::{Section, Yaml};
@@ -68,21 +65,7 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
             Diagnostic::unplaced("`--resources` and `--set` apply to pipelines, and this is a dataflow");
         cx.report(error.help("write the setting in the file, or pass it to the steps with `-e NAME=VALUE`"));
     }
-    let header = Header::read(&root, cx);
-    let mut types = Types::new(if header.version < Version::V6 { Naming::Rust } else { Naming::Yaml });
-    let mut dependencies = Dependencies::default();
-    let (packages, imported) = packages::import(&root, &header, &mut types, &mut dependencies, cx)?;
-    let declared = root.map("types", cx);
-    Reader::new(&mut types, cx).declare_all(declared);
-    let mut file = File {
-        version: header.version,
-        topics: topics::read(&root, &mut types, cx),
-        schedules: topics::schedules(&root, header.version, cx),
-        types,
-        imported,
-        dependencies,
-        functions: HashMap::new(),
-    };
+    let (header, packages, mut file) = declarations(&root, cx)?;
     let services = service::read_all(&root, &mut file, cx);
     let dataflow = Dataflow {
         name: header.full_name(),
@@ -98,4 +81,29 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
         stream: None,
         dataflow: Some(dataflow),
     })
+}
+
+pub fn declared_types(yaml: &Yaml, cx: &mut Compilation) -> Option<Types> {
+    let root = Section::open(yaml, yaml.span, "a dataflow", KEYS, cx)?;
+    declarations(&root, cx).map(|(.., file)| file.types)
+}
+
+/// Everything but the services.
+fn declarations(root: &Section, cx: &mut Compilation) -> Option<(Header, Vec<Package>, File)> {
+    let header = Header::read(root, cx);
+    let mut types = Types::new(if header.version < Version::V6 { Naming::Rust } else { Naming::Yaml });
+    let mut dependencies = Dependencies::default();
+    let (packages, imported) = packages::import(root, &header, &mut types, &mut dependencies, cx)?;
+    let declared = root.map("types", cx);
+    Reader::new(&mut types, cx).declare_all(declared);
+    let file = File {
+        version: header.version,
+        topics: topics::read(root, &mut types, cx),
+        schedules: topics::schedules(root, header.version, cx),
+        types,
+        imported,
+        dependencies,
+        functions: HashMap::new(),
+    };
+    Some((header, packages, file))
 }

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::{File, rust};
+use super::File;
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Body, Operator, Service, State, Version};
+use crate::rust;
 use crate::source::Text;
 use crate::types::{Declaration, Reader, Scope, Shape, Type, Types, names};
 use crate::yaml::{Section, Yaml};

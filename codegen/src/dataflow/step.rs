@@ -1,9 +1,10 @@
 //! Reads steps: inline Rust, a mapping, or a package's function.
 
+use super::File;
 use super::states::Wanted;
-use super::{File, rust, signature};
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Body, Operator, Signature, Step, Typed};
+use crate::rust::{self, operators, signature};
 use crate::source::{Span, Text};
 use crate::types::Type;
 use crate::yaml::{Section, Yaml};
@@ -142,28 +143,31 @@ impl StepReader<'_> {
         Ok(Step { operator, name, span, body: Body::Mapping(mapping), signature })
     }
 
+    /// A function that no package gives may be one of the user's own crate.
+    fn own_operator(&mut self, name: &Text, operator: Operator) -> Result<Step, Diagnostic> {
+        let found = operators::find(name, self.cx).map_err(|no_operator| {
+            let imported = &self.file.imported;
+            let error = Diagnostic::error(name.span(), format!("no function `{name}` is imported"));
+            match imported.iter().find(|(_, found)| found.function.name.as_str() == name.as_str()) {
+                Some((alias, _)) => error.help(format!("it is imported under the alias `{alias}`: use that")),
+                None if imported.is_empty() => no_operator
+                    .help("for a package's function, list it under `functions` in one of the `imports`"),
+                None => error.suggest(name.as_str(), imported.keys()),
+            }
+        })?;
+        let signature = signature::read(&found.signature, operator, &found.file, &self.file.types.scope)?;
+        let (name, span) = (found.signature.ident.to_string(), name.span());
+        Ok(Step { operator, name, span, body: Body::Operator, signature })
+    }
+
     fn imported(&mut self, name: &Text, operator: Operator) -> Result<Step, Diagnostic> {
-        let span = name.span();
+        let (span, imported) = (name.span(), &self.file.imported);
+        let Some(found) = imported.get(name.as_str()) else { return self.own_operator(name, operator) };
         if operator == Operator::Flush {
             return Err(
                 Diagnostic::error(span, "a `flush` can't be imported").help("write it here, under `run`")
             );
         }
-        let imported = &self.file.imported;
-        let Some(found) = imported.get(name.as_str()) else {
-            let error = Diagnostic::error(span, format!("no function `{name}` is imported"));
-            return Err(
-                match imported.iter().find(|(_, found)| found.function.name.as_str() == name.as_str()) {
-                    Some((alias, _)) => {
-                        error.help(format!("it is imported under the alias `{alias}`: use that"))
-                    }
-                    None if imported.is_empty() => {
-                        error.help("list it under `functions` in one of the `imports`")
-                    }
-                    None => error.suggest(name.as_str(), imported.keys()),
-                },
-            );
-        };
         let function = &found.function;
         if function.operator != operator {
             let message = format!("`{name}` is declared as `{}` but used as `{operator}`", function.operator);

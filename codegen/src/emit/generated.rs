@@ -13,6 +13,8 @@ pub struct Generated {
     /// With a placeholder for each of `verbatim`.
     pub(crate) items: TokenStream,
     pub(crate) verbatim: Vec<Text>,
+    /// The functions that it calls in the user's own crate.
+    pub operators: BTreeSet<String>,
     /// The features of `pipesmith` that it needs.
     pub features: BTreeSet<String>,
     /// The other crates that it needs, each with its value in `Cargo.toml`.

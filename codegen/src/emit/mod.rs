@@ -3,6 +3,7 @@
 pub mod bloblang;
 mod generated;
 pub mod node;
+mod rust;
 pub mod service;
 mod stream;
 pub mod types;
@@ -12,7 +13,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 pub use generated::{Generated, Source};
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
-pub(crate) use stream::processors_alone;
+pub(crate) use stream::{processors_alone, rust_surroundings};
 
 use crate::Compilation;
 use crate::env::{Part, Template, Variable};
@@ -23,7 +24,7 @@ use crate::source::{Span, Text};
 pub fn program(graph: &Graph, cx: &mut Compilation) -> Generated {
     let mut emitter = Emitter::new(cx);
     let body = match (&graph.stream, &graph.dataflow) {
-        (Some(stream), _) => stream::main(&mut emitter, stream),
+        (Some(stream), _) => stream::main(&mut emitter, stream, &graph.types),
         (None, Some(dataflow)) => service::main(&mut emitter, dataflow, &graph.types),
         (None, None) => quote!(::std::process::ExitCode::SUCCESS),
     };
@@ -43,6 +44,7 @@ pub struct Emitter<'a> {
     dependencies: BTreeMap<String, String>,
     stand_ins: BTreeSet<&'static str>,
     verbatim: Vec<Text>,
+    operators: BTreeSet<String>,
 }
 
 impl<'a> Emitter<'a> {
@@ -57,6 +59,7 @@ impl<'a> Emitter<'a> {
             dependencies: BTreeMap::new(),
             stand_ins: BTreeSet::new(),
             verbatim: Vec::new(),
+            operators: BTreeSet::new(),
         }
     }
 
@@ -128,8 +131,8 @@ impl<'a> Emitter<'a> {
     }
 
     pub fn finish(self) -> Generated {
-        let Self { items, features, dependencies, stand_ins, verbatim, .. } = self;
-        Generated { items, features, dependencies, stand_ins, verbatim }
+        let Self { items, features, dependencies, stand_ins, verbatim, operators, .. } = self;
+        Generated { items, features, dependencies, stand_ins, verbatim, operators }
     }
 }
 

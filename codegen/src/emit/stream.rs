@@ -3,14 +3,16 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::Emitter;
 use super::node::{self, Place};
+use super::{Emitter, rust};
 use crate::components::{Type, root};
-use crate::graph::{Node, Stream};
+use crate::graph::{Node, Stream, Value};
 use crate::source::Span;
+use crate::types::Types;
 
 /// The body of `main`.
-pub(super) fn main(emitter: &mut Emitter, stream: &Stream) -> TokenStream {
+pub(super) fn main(emitter: &mut Emitter, stream: &Stream, types: &Types) -> TokenStream {
+    rust_surroundings(emitter, &[stream], types);
     let resources = resources(emitter, &stream.resources);
     let ty = Type::Object("Settings", root::FIELDS);
     let settings = node::setting(emitter, &stream.root, ty, Place { module: "pipeline", path: "" });
@@ -26,6 +28,27 @@ pub(super) fn main(emitter: &mut Emitter, stream: &Stream) -> TokenStream {
         }
     });
     quote!(pipesmith::pipeline::main(assemble))
+}
+
+/// Adds what the `rust` processors of these streams need, if they have any.
+pub fn rust_surroundings(emitter: &mut Emitter, streams: &[&Stream], types: &Types) {
+    let mut functions = Vec::new();
+    for stream in streams {
+        stream.visit(&mut |setting| {
+            if let Value::Rust(function) = &setting.value {
+                functions.push(function.inline.as_ref());
+            }
+        });
+    }
+    if !functions.is_empty() {
+        let dependencies = &streams.iter().flat_map(|stream| stream.dependencies.clone()).collect();
+        let uses_http = streams.iter().any(|stream| stream.uses_http);
+        rust::surroundings(
+            emitter,
+            types,
+            rust::Needs { functions, dependencies, uses_http, prelude: quote!() },
+        );
+    }
 }
 
 /// Emits a function that builds only a stream's resources and `pipeline.processors`.

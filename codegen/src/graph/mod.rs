@@ -2,9 +2,13 @@
 
 pub mod chain;
 mod node;
+mod rust;
 pub mod service;
 
+use std::collections::BTreeMap;
+
 pub use node::{Node, Setting, Value};
+pub use rust::RustFunction;
 pub use service::Dataflow;
 
 use crate::types::Types;
@@ -23,4 +27,26 @@ pub struct Stream {
     pub resources: Vec<Node>,
     /// An object of [`crate::components::root::FIELDS`].
     pub root: Setting,
+    /// The crates that its `rust` processors ask for, each with its value in `Cargo.toml`.
+    pub dependencies: BTreeMap<String, String>,
+    /// Whether any of them asks for `sdf-http`.
+    pub uses_http: bool,
+}
+
+impl Stream {
+    pub fn new(resources: Vec<Node>, root: Setting) -> Self {
+        Self { resources, root, dependencies: BTreeMap::new(), uses_http: false }
+    }
+
+    /// Visits every setting, those of the resources first.
+    pub fn visit<'a>(&'a self, each: &mut dyn FnMut(&'a Setting)) {
+        self.resources.iter().for_each(|node| node.visit(each));
+        self.root.visit(each);
+    }
+
+    /// Visits every list of processors, and the resources as one more list.
+    pub fn visit_processors(&mut self, each: &mut dyn FnMut(&mut Vec<Node>)) {
+        node::visit_list(&mut self.resources, each);
+        self.root.visit_processors(each);
+    }
 }

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use proc_macro2::TokenStream;
 
+use super::RustFunction;
 use super::chain::Chain;
 use crate::bloblang::ast::{Interpolation, Mapping};
 use crate::components::Component;
 use crate::env::Template;
 use crate::source::{Span, Text};
+use crate::yaml::Yaml;
 
 #[derive(Clone, Debug)]
 pub struct Node {
@@ -58,6 +60,10 @@ pub enum Value {
     Object(Vec<(&'static str, Setting)>),
     /// Steps that run as one function.
     Chain(Chain),
+    /// YAML that a later stage reads.
+    Raw(Yaml),
+    /// The settings of a `rust` processor.
+    Rust(Box<RustFunction>),
     /// A Rust expression.
     Code(TokenStream),
 }
@@ -107,7 +113,7 @@ impl Setting {
     }
 
     /// Visits this setting and all below it, those of nested components included, parents first.
-    pub fn visit(&self, each: &mut dyn FnMut(&Setting)) {
+    pub fn visit<'a>(&'a self, each: &mut dyn FnMut(&'a Setting)) {
         each(self);
         match &self.value {
             Value::Component(node) => node.visit(each),
@@ -133,7 +139,7 @@ impl Setting {
 }
 
 impl Node {
-    pub fn visit(&self, each: &mut dyn FnMut(&Setting)) {
+    pub fn visit<'a>(&'a self, each: &mut dyn FnMut(&'a Setting)) {
         self.settings.visit(each);
         self.processors.iter().for_each(|node| node.visit(each));
     }
@@ -146,7 +152,7 @@ impl Node {
     }
 }
 
-fn visit_list(nodes: &mut Vec<Node>, each: &mut dyn FnMut(&mut Vec<Node>)) {
+pub(super) fn visit_list(nodes: &mut Vec<Node>, each: &mut dyn FnMut(&mut Vec<Node>)) {
     each(nodes);
     nodes.iter_mut().for_each(|node| node.visit_processors(each));
 }

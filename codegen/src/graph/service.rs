@@ -142,6 +142,8 @@ pub struct Step {
 pub enum Body {
     /// One Rust function, which has the step's name.
     Inline(Text),
+    /// The function of the step's name in the user's own crate.
+    Operator,
     /// Indexes into [`Dataflow::packages`], and into that package's [`Crate::functions`].
     Imported {
         package: usize,

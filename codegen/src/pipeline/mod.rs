@@ -3,6 +3,7 @@
 mod component;
 mod overrides;
 mod resources;
+mod rust;
 mod setting;
 #[cfg(test)]
 mod tests;
@@ -31,8 +32,10 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let sections: Vec<&str> =
         resources::SECTIONS.iter().map(|(name, _)| *name).chain(OTHER_SECTIONS).collect();
     let root = reader.object(&yaml, root::FIELDS, &sections, Place::top(yaml.span));
-    let stream = Stream { resources: reader.finish_resources(), root: root? };
+    let mut stream = Stream::new(reader.finish_resources(), root?);
     let types = yaml.get("types").map(|types| crate::types::read(types, cx)).unwrap_or_default();
+    root::check(&stream.root, cx);
+    rust::resolve(&mut stream, &types, cx);
     (cx.error_count() == errors).then(|| Graph { types, stream: Some(stream), dataflow: None })
 }
 

@@ -26,6 +26,7 @@ impl Reader<'_> {
             Type::Mapping => Value::Mapping(bloblang::parse_mapping(&self.text(yaml, place)?, self.cx)?),
             Type::List(item) => self.list(yaml, *item, place)?,
             Type::Map(value) => self.map(yaml, *value, place)?,
+            Type::Raw => Value::Raw(yaml.clone()),
             Type::Json => {
                 let json = Text::at(&yaml.to_json().to_string(), yaml.span);
                 Value::Text(self.constant(&json, &format!("`{}`", place.name))?)

@@ -80,7 +80,7 @@ fn type_name(ty: Type) -> String {
         Type::Duration => "duration",
         Type::Interpolated => "interpolated text",
         Type::Mapping => "Bloblang",
-        Type::Json => "any",
+        Type::Json | Type::Raw => "any",
         Type::Processors => "list of processor",
         Type::Object(..) => "object",
         Type::Derived | Type::Refused(_) => "not supported",

@@ -68,7 +68,7 @@ fn of_type(ty: Type) -> Value {
         Type::String | Type::Duration | Type::Interpolated | Type::Mapping | Type::Resource(_) => {
             json!({"type": ["string", "number", "boolean"]})
         }
-        Type::Json | Type::Derived | Type::Refused(_) => json!({}),
+        Type::Json | Type::Raw | Type::Derived | Type::Refused(_) => json!({}),
         Type::Component(kind) => json!({"$ref": format!("#/definitions/{}", kind.name())}),
         Type::Processors => json!({"type": "array", "items": of_type(Type::Component(Kind::Processor))}),
         Type::List(item) => json!({"type": "array", "items": of_type(*item)}),

@@ -3,13 +3,14 @@
 mod case;
 mod target;
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use proc_macro2::Ident;
 use quote::quote;
 
 use crate::emit::{self, Emitter, Generated};
+use crate::graph::Graph;
 use crate::source::Span;
 use crate::yaml::{self, Yaml};
 use crate::{Compilation, pipeline};
@@ -66,10 +67,15 @@ pub fn compile(path: &Path, cx: &mut Compilation) -> Option<Suite> {
     (cx.options.resources, cx.options.overrides) = (Vec::new(), Vec::new());
 
     let mut emitter = Emitter::new(cx);
-    let mut targets = HashMap::new();
+    let mut targets = BTreeMap::new();
     let emitted: Vec<_> =
         written.iter().filter_map(|yaml| emit_case(yaml, &config, &mut targets, &mut emitter)).collect();
     let (cases, functions): (Vec<_>, Vec<_>) = emitted.into_iter().unzip();
+    let graphs = || targets.values().map(|(_, graph)| graph);
+    let streams: Vec<_> = graphs().filter_map(|graph| graph.stream.as_ref()).collect();
+    if let Some(graph) = graphs().max_by_key(|graph| graph.types.declarations.len()) {
+        emit::rust_surroundings(&mut emitter, &streams, &graph.types);
+    }
     let main = emitter.runtime("harness::main");
     emitter.item(quote!(pub fn main() -> ::std::process::ExitCode { #main(&[#(#functions),*]) }));
     let generated = emitter.finish();
@@ -81,7 +87,7 @@ pub fn compile(path: &Path, cx: &mut Compilation) -> Option<Suite> {
 fn emit_case(
     yaml: &Yaml,
     config: &Yaml,
-    targets: &mut HashMap<String, Ident>,
+    targets: &mut BTreeMap<String, (Ident, Graph)>,
     emitter: &mut Emitter,
 ) -> Option<(Case, Ident)> {
     let described = case::describe(yaml, emitter.cx)?;
@@ -90,7 +96,8 @@ fn emit_case(
         let pipeline = target::pipeline(yaml, config, emitter.cx)?;
         // No pass runs: a check may read what the pipeline itself leaves unread.
         let graph = crate::check_yaml(&pipeline, emitter.cx)?;
-        targets.insert(choice.clone(), emit::processors_alone(emitter, graph.stream.as_ref()?, yaml.span));
+        let function = emit::processors_alone(emitter, graph.stream.as_ref()?, yaml.span);
+        targets.insert(choice.clone(), (function, graph));
     }
-    Some((described, case::emit(yaml, &targets[&choice], emitter)?))
+    Some((described, case::emit(yaml, &targets[&choice].0, emitter)?))
 }

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use crate::Compilation;
-use crate::dataflow::{signature, states, step};
+use crate::dataflow::{states, step};
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Operator, Signature, Typed};
+use crate::rust::signature;
 use crate::source::Text;
 use crate::types::{Declaration, Reader, Type, Types};
 use crate::yaml::{Section, Yaml};

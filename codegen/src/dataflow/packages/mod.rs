@@ -10,11 +10,11 @@ use std::path::{Path, PathBuf};
 
 use function::Function;
 
-use super::dependencies::Dependencies;
 use super::header::Header;
 use super::{states, step};
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Body, Package};
+use crate::rust::dependencies::Dependencies;
 use crate::source::Text;
 use crate::types::{Reader, Types};
 use crate::yaml::{Section, Yaml};

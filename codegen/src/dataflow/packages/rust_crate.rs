@@ -7,10 +7,11 @@ use proc_macro2::{TokenStream, TokenTree};
 
 use super::{Function, Loaded};
 use crate::Compilation;
-use crate::dataflow::dependencies::Dependencies;
-use crate::dataflow::{rust, signature, states};
+use crate::dataflow::states;
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Access, Crate, PackageFunction, Signature};
+use crate::rust::dependencies::Dependencies;
+use crate::rust::{self, signature};
 use crate::source::{Span, Text};
 use crate::types::{Declaration, Scope, Type, names};
 

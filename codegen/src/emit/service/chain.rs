@@ -217,7 +217,8 @@ impl Chains<'_, '_> {
     fn call(&mut self, step: &Step, access: Access, keeps_value: bool) -> TokenStream {
         let value = if keeps_value { quote!(value.clone()) } else { quote!(value) };
         match &step.body {
-            Body::Inline(rust) => {
+            Body::Inline(_) | Body::Operator => {
+                let rust = if let Body::Inline(rust) = &step.body { Some(rust) } else { None };
                 let scope = self.scopes.get(self.emitter, self.service, self.dataflow.version, access);
                 step::inline(self.emitter, step, rust, &scope, &value)
             }

@@ -10,7 +10,7 @@ use std::time::Duration;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, optional, types};
+use super::{Emitter, optional, rust, types};
 use crate::env::Template;
 use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
 use crate::types::{Shape, Types};
@@ -39,23 +39,20 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
 
 /// Adds what the users' Rust can reach: the types, and the crates that it asks for.
 fn link(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) {
-    let inline = || {
-        dataflow
-            .steps()
-            .filter_map(|step| if let Body::Inline(rust) = &step.body { Some(rust) } else { None })
+    let functions = dataflow.steps().filter_map(|step| match &step.body {
+        Body::Inline(rust) => Some(Some(rust)),
+        Body::Operator | Body::Imported { .. } => Some(None),
+        Body::Mapping(_) => None,
+    });
+    let needs = rust::Needs {
+        functions: functions.collect(),
+        dependencies: &dataflow.dependencies,
+        uses_http: dataflow.uses_http,
+        prelude: quote!(
+            pub use pipesmith::dataflow::prelude::*;
+        ),
     };
-    let names_serde = inline().any(|rust| rust.as_str().contains("serde"));
-    let has_crates =
-        !dataflow.dependencies.is_empty() || dataflow.packages.iter().any(|package| package.rust.is_some());
-    types::module(emitter, declared, names_serde || has_crates);
-    if names_serde {
-        // Its derives look for the crate itself, not for a name in scope.
-        emitter.dependency("serde", "\"1\"");
-    }
-    dataflow.dependencies.iter().for_each(|(name, toml)| emitter.dependency(name, toml));
-    if inline().next().is_some() {
-        scope::common(emitter, dataflow, &declared.scope);
-    }
+    rust::surroundings(emitter, declared, needs);
 }
 
 fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> TokenStream {

@@ -4,23 +4,8 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use crate::emit::{Emitter, types};
-use crate::graph::service::{Access, Dataflow, Service, Version};
-use crate::types::{Declaration, Scope, names};
-
-/// Adds `scope`, which holds what every inline step sees.
-pub(super) fn common(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Scope) {
-    let (sdfg, types) = (emitter.runtime("sdfg"), types::exports(declared, &quote!(super::types)));
-    let http = dataflow.uses_http.then(|| emitter.runtime("sdf_http")).map(|path| quote!(pub use #path;));
-    emitter.item(quote! {
-        #[allow(unused_imports)]
-        mod scope {
-            pub use pipesmith::dataflow::prelude::*;
-            pub use #sdfg::{self, Result, anyhow, serde};
-            #http
-            #types
-        }
-    });
-}
+use crate::graph::service::{Access, Service, Version};
+use crate::types::{Declaration, names};
 
 /// The modules that add one service's state accessors to `scope`, each emitted when it is first needed.
 #[derive(Default)]

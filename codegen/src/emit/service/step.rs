@@ -16,23 +16,23 @@ use crate::types::Type;
 pub(super) fn inline(
     emitter: &mut Emitter,
     step: &Step,
-    rust: &Text,
+    rust: Option<&Text>,
     scope: &Ident,
     value: &TokenStream,
 ) -> TokenStream {
-    let (function, prefix) = (format_ident!("{}", step.name), quote!(super::types::));
-    let (module, wrapper) = (emitter.name("step", step.span), format_ident!("call_{}", function));
-    let (name, rust, returned) = (&step.name, emitter.verbatim(rust), rust_type(&returned(step), &prefix));
+    let (name, prefix) = (&step.name, quote!(super::types::));
+    let (module, wrapper) = (emitter.name("step", step.span), format_ident!("call_{}", name));
+    let (items, function) = emit::rust::function(emitter, name, rust, scope);
+    let returned = rust_type(&returned(step), &prefix);
     let parameters = parameters(step, value);
     let names: Vec<_> = parameters.iter().map(|parameter| &parameter.name).collect();
     let types = parameters.iter().map(|parameter| rust_type(&parameter.ty, &prefix));
     emitter.item(quote! {
         #[allow(unused_imports)]
         mod #module {
-            use super::#scope::*;
-            #rust
+            #items
             pub(super) fn #wrapper(#(#names: #types),*) -> pipesmith::core::Result<#returned> {
-                pipesmith::dataflow::step(#name, || self::#function(#(#names),*))
+                pipesmith::dataflow::step(#name, || #function(#(#names),*))
             }
         }
     });

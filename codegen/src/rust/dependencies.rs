@@ -26,7 +26,7 @@ const KEYS: &[&str] = &[
 const LOCATION_KEYS: [&str; 7] = ["path", "git", "branch", "rev", "tag", "package", "registry"];
 
 #[derive(Default)]
-pub(super) struct Dependencies {
+pub(crate) struct Dependencies {
     crates: BTreeMap<String, Dependency>,
     pub uses_http: bool,
 }

@@ -68,7 +68,7 @@ pub fn function(text: &Text) -> Result<syn::ItemFn, Diagnostic> {
 }
 
 /// The place of a call of `accessor`, in a function that never calls the method `sql`.
-pub(super) fn frame_call(text: &Text, accessor: &str) -> Option<Span> {
+pub(crate) fn frame_call(text: &Text, accessor: &str) -> Option<Span> {
     struct Calls<'a> {
         accessor: &'a str,
         first: Option<proc_macro2::Span>,

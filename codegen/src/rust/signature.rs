@@ -2,7 +2,7 @@
 
 use syn::spanned::Spanned;
 
-use super::rust::span_of;
+use super::syntax::span_of;
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::{Operator, Signature, Typed};
 use crate::source::{Span, Text};
@@ -10,7 +10,7 @@ use crate::types::{Primitive, Scope, Type};
 
 type Result<T> = std::result::Result<T, Diagnostic>;
 
-pub(super) fn read(
+pub(crate) fn read(
     function: &syn::Signature,
     operator: Operator,
     text: &Text,
@@ -34,7 +34,7 @@ pub(super) fn read(
 }
 
 /// The rules that hold however a signature is written: in Rust, or in a package's YAML.
-pub(super) fn check(signature: &Signature, operator: Operator, name: &str) -> Result<()> {
+pub(crate) fn check(signature: &Signature, operator: Operator, name: &str) -> Result<()> {
     let Typed { ty: output, span } = &signature.output;
     let fits = match operator.fixed_output() {
         Some(fixed) => output.agrees(&fixed),

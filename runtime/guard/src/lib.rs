@@ -27,7 +27,7 @@ fn step_failed(name: &str, cause: &dyn Display) -> Error {
 }
 
 #[inline]
-pub(crate) fn catch_panic(service: &'static str, work: impl FnOnce() -> Result<()>) -> Result<()> {
+pub fn catch_panic<T>(service: &'static str, work: impl FnOnce() -> Result<T>) -> Result<T> {
     RUNNING.set(Some(service));
     // The caller undoes whatever a failed record wrote, so nothing half done is seen again.
     let outcome = panic::catch_unwind(AssertUnwindSafe(work));
@@ -36,7 +36,7 @@ pub(crate) fn catch_panic(service: &'static str, work: impl FnOnce() -> Result<(
 }
 
 /// Leaves the report of a step's panic to the log line of its record.
-pub(crate) fn silence_caught_panics() {
+pub fn silence_caught_panics() {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
         if RUNNING.get().is_none() {

@@ -1,0 +1,3 @@
+mod visits;
+
+pipesmith::main!();

@@ -1,0 +1,1 @@
+pipesmith::main!("../tests/ui/configs/misspelt.yaml");

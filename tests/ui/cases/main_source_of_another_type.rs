@@ -1,0 +1,1 @@
+pipesmith::main!("../tests/ui/configs/sources.yaml");

@@ -1,0 +1,3 @@
+fn main() {
+    let _ = pipesmith::mapping!("root = this.name.upercase()");
+}
