@@ -53,6 +53,7 @@ pub fn rust_surroundings(emitter: &mut Emitter, streams: &[&Stream], types: &Typ
 
 /// Emits a function that builds only a stream's resources and `pipeline.processors`.
 pub fn processors_alone(emitter: &mut Emitter, stream: &Stream, span: Span) -> Ident {
+    emitter.feature("pipeline");
     let resources = resources(emitter, &stream.resources);
     let processors =
         node::processors(emitter, stream.root.field("pipeline").field("processors").processors());
