@@ -6,6 +6,8 @@ pub mod effects;
 mod fuse;
 pub mod selection;
 pub mod shape;
+#[cfg(test)]
+mod tests;
 mod unread;
 
 use crate::graph::Graph;

@@ -31,6 +31,8 @@ pub fn assign_field<'a>(
     let base = if matches!(root, Value::Nothing | Value::Null) { Value::Object(&[]) } else { root };
     match (base, value) {
         (_, Value::Nothing) => Ok(root),
+        // As in Benthos, an item can be deleted from any array but `root` itself.
+        (Value::Array(_), Value::Deleted) if segments.len() == 1 => Ok(root),
         (_, Value::Deleted) => Ok(path::delete(base, segments, arena)),
         (Value::Deleted, _) => bail!("unable to set a field of `root` after it was deleted"),
         _ => path::set(base, segments, value, arena),

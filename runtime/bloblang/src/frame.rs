@@ -27,12 +27,12 @@ pub struct Frame<'a> {
     pub arena: &'a Arena,
     pub(crate) batch: &'a [Message],
     pub(crate) index: usize,
-    reads: Option<Reads>,
+    pub(crate) reads: Option<Reads>,
 
     pub(crate) payload: Cell<Payload<'a>>,
     // What is known of the payload so far. Each is forgotten when it changes.
-    document: Cell<Option<Value<'a>>>,
-    slots: Cell<&'a [Value<'a>]>,
+    pub(crate) document: Cell<Option<Value<'a>>>,
+    pub(crate) slots: Cell<&'a [Value<'a>]>,
     unreadable: RefCell<Option<Error>>,
 
     /// What `@` reads and `meta` writes.
@@ -150,7 +150,7 @@ impl<'a> Frame<'a> {
     }
 
     /// The payload's bytes, if parsing them is the only way to its document and has not been tried.
-    fn unread_bytes(&self) -> Option<&'a [u8]> {
+    pub(crate) fn unread_bytes(&self) -> Option<&'a [u8]> {
         if self.document.get().is_some() || self.unreadable.borrow().is_some() {
             return None;
         }

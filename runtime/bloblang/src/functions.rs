@@ -46,11 +46,7 @@ impl<'a> Frame<'a> {
             (Some(neighbour), _) => neighbour.content(),
             (None, Payload::Original) => self.message().content(),
             (None, Payload::Raw(bytes)) => bytes,
-            (None, Payload::Document(document)) => {
-                let mut bytes = Vec::new();
-                json::write(document, &mut bytes)?;
-                self.arena.bytes(&bytes)
-            }
+            (None, Payload::Document(document)) => self.json_text(document)?,
         }))
     }
 
@@ -114,15 +110,29 @@ impl<'a> Frame<'a> {
             Some(Value::Object(entries)) if key.is_empty() => {
                 let strings: &mut [Entry] = self.arena.slice(entries);
                 for entry in &mut *strings {
-                    entry.value = Value::String(entry.value.to_text(self.arena)?);
+                    entry.value = Value::String(self.metadata_text(entry.value)?);
                 }
                 Ok(Value::Object(strings))
             }
-            Some(value) => Ok(match value.to_text(self.arena)? {
+            Some(value) => Ok(match self.metadata_text(value)? {
                 [] => Value::Null,
                 text => Value::String(text),
             }),
         }
+    }
+
+    /// As `string()`, except that `<`, `>` and `&` in an array or object are left alone.
+    fn metadata_text(&self, value: Value<'a>) -> Result<&'a [u8]> {
+        match value {
+            Value::Array(_) | Value::Object(_) => self.json_text(value),
+            _ => value.to_text(self.arena),
+        }
+    }
+
+    fn json_text(&self, document: Value) -> Result<&'a [u8]> {
+        let mut bytes = Vec::new();
+        json::write(document, &mut bytes)?;
+        Ok(self.arena.bytes(&bytes))
     }
 
     fn visible_failure(&self) -> Option<Failure> {

@@ -12,12 +12,16 @@ mod mapping;
 mod maps;
 mod operators;
 mod program;
+mod require;
 mod statics;
 mod steps;
+#[cfg(test)]
+mod tests;
 
 pub use chain::Chain;
 pub use interpolation::Interpolation;
 pub use mapping::Mapping;
+pub use require::Requirement;
 
 /// Everything that compiled code names.
 pub mod glue {

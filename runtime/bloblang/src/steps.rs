@@ -124,7 +124,7 @@ impl<'a> Frame<'a> {
         Flow::Continue(())
     }
 
-    fn flag(&self, error: Error, site: &'static Site) {
+    pub(crate) fn flag(&self, error: Error, site: &'static Site) {
         log_error!("{}: {error}", site.path);
         self.failure.replace(Some(Failure { error, site: Some(*site) }));
     }

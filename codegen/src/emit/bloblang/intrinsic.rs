@@ -77,7 +77,7 @@ impl Function<'_, '_, '_> {
             "deleted" => Code::Value(quote!(Value::Deleted)),
             "nothing" => Code::Value(quote!(Value::Nothing)),
             "tracing_id" => Code::Value(quote!(Value::String(&[b'0'; 32]))),
-            "tracing_span" => Code::Value(quote!(Value::Null)),
+            "tracing_span" => Code::Value(quote!(Value::Object(&[]))),
             "throw" => Code::Fallible(quote!(throw(#(#arguments)*))),
             "var" => {
                 let variables = self.variables.iter().map(|(name, local)| quote!((#name, #local)));
