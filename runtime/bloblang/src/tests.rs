@@ -84,6 +84,12 @@ fn what_is_never_read_is_not_packed() {
 }
 
 #[test]
+fn a_computed_integer_is_still_one_for_the_next_processor() {
+    let messages = run(chain(|cx| cx.mapping(|_, _| Ok(Value::Array(&[Value::Int(7)])), &FIRST)), &[""]);
+    assert!(matches!(messages[0].document(&Arena::new()), Ok(Value::Array([Value::Int(7)]))));
+}
+
+#[test]
 fn an_untouched_payload_is_not_copied_and_a_deleted_one_goes() {
     let filter = chain(|cx| {
         cx.mapping(|cx, root| Ok(if is_true(cx.this()?) { root } else { Value::Deleted }), &FIRST)
