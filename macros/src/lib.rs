@@ -1,5 +1,5 @@
 //! Pipesmith's macros: thin doors into its compiler. Use them through the `pipesmith` crate, with
-//! its `macros` feature. Every path is relative to the package's `Cargo.toml`.
+//! its `macros` feature. A config's path is relative to the package, or else to the calling file.
 
 mod expansion;
 mod operator;

@@ -18,6 +18,10 @@ pub fn expand(config: Option<&LitStr>, mut function: ItemFn) -> syn::Result<Toke
             let message = format!("no step of {} has `uses: {name}`", config.display());
             return Err(syn::Error::new(name.span(), message));
         }
+        Verdict::Unchecked(error) => {
+            let message = format!("`{name}` can't be checked, as {} has an error: {error}", config.display());
+            return Err(syn::Error::new(name.span(), message));
+        }
         // The function is left out, as the names that its body needs may be missing.
         Verdict::Errors(errors) => {
             let own = errors.into_iter().filter_map(|(at, message)| {

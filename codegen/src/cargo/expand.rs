@@ -31,7 +31,7 @@ fn expand(caller: &Caller, work: impl FnOnce(&mut Compilation) -> Option<String>
 /// lead back to the YAML.
 pub fn main(caller: &Caller, config: &Path, scratch: Option<&Path>) -> Expansion {
     expand(caller, |cx| {
-        let generated = crate::compile(crate::check(&caller.package.join(config), cx)?, cx);
+        let generated = crate::compile(crate::check(&caller.locate(config), cx)?, cx);
         let included = |index: usize, rust: &Text| {
             let path = write_aligned(&scratch?.join(format!("inline-{index}")), rust, &cx.sources)?;
             Some(format!("include!({:?});", path.to_str()?))
@@ -54,7 +54,7 @@ fn write_aligned(folder: &Path, rust: &Text, sources: &Sources) -> Option<PathBu
 /// The module `types`, with a config's declared types.
 pub fn types(caller: &Caller, config: &Path) -> Expansion {
     expand(caller, |cx| {
-        let declared = crate::declared_types(&caller.package.join(config), cx)?;
+        let declared = crate::declared_types(&caller.locate(config), cx)?;
         let mut emitter = Emitter::new(cx);
         emit::types::module(&mut emitter, &declared, true);
         Some(emitter.finish().source().text)

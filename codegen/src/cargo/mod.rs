@@ -19,12 +19,19 @@ pub const CONFIG_VARIABLE: &str = "PIPESMITH_CONFIG";
 /// Where a macro is called.
 #[derive(Default)]
 pub struct Caller {
-    /// The folder of `Cargo.toml`, which paths are relative to.
+    /// The folder of `Cargo.toml`.
     pub package: PathBuf,
     pub file: Option<PathBuf>,
 }
 
 impl Caller {
+    /// A config is in the package, or else beside the calling file.
+    fn locate(&self, config: &Path) -> PathBuf {
+        let beside = self.file.as_deref().and_then(Path::parent).map(|folder| folder.join(config));
+        let in_package = self.package.join(config);
+        beside.filter(|beside| beside.exists() && !in_package.exists()).unwrap_or(in_package)
+    }
+
     fn compilation(&self) -> Compilation {
         let (package, calling_file) = (Some(self.package.clone()), self.file.clone());
         Compilation::new(Options { package, calling_file, ..Options::default() })

@@ -11,19 +11,24 @@ pub enum Verdict {
     Fits,
     /// No step has `uses` with its name.
     Unused,
-    /// The config has errors. These are the ones that concern the calling file, perhaps none.
+    /// The errors that concern the calling file.
     Errors(Vec<(Position, String)>),
+    /// The config has other errors, of which this is the first.
+    Unchecked(String),
 }
 
 pub fn check_operator(caller: &Caller, config: &Path, name: &str) -> Verdict {
     on_large_stack(|| {
         let mut cx = caller.compilation();
-        match crate::check(&caller.package.join(config), &mut cx) {
+        match crate::check(&caller.locate(config), &mut cx) {
             Some(graph) if emit::program(&graph, &mut cx).operators.contains(name) => Verdict::Fits,
             Some(_) => Verdict::Unused,
-            None => Verdict::Errors(
-                cx.diagnostics.iter().filter_map(|found| in_caller(found, caller, &cx)).collect(),
-            ),
+            None => {
+                let errors = || cx.diagnostics.iter().filter(|found| found.severity == Severity::Error);
+                let own: Vec<_> = errors().filter_map(|error| in_caller(error, caller, &cx)).collect();
+                let first = || errors().next().map(|error| error.message.clone()).unwrap_or_default();
+                if own.is_empty() { Verdict::Unchecked(first()) } else { Verdict::Errors(own) }
+            }
         }
     })
 }
@@ -31,7 +36,7 @@ pub fn check_operator(caller: &Caller, config: &Path, name: &str) -> Verdict {
 /// An error as rustc can show it: at one place in the caller, with the other places in words.
 fn in_caller(found: &Diagnostic, caller: &Caller, cx: &Compilation) -> Option<(Position, String)> {
     let path = |span: Span| cx.sources.file(span.file).path.as_path();
-    let primary = (found.span.filter(|_| found.severity == Severity::Error)?, "this is where it is refused");
+    let primary = (found.span?, "this is where it is refused");
     let places =
         [primary].into_iter().chain(found.related.iter().map(|(span, label)| (*span, label.as_str())));
     let (own, others): (Vec<_>, Vec<_>) =

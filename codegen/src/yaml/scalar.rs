@@ -17,48 +17,63 @@ pub(super) fn mask_variables(source: &str) -> String {
 
 const PUNCTUATION: [char; 7] = ['{', '}', '[', ']', ',', ':', '#'];
 
-/// Walks a scalar's value beside its source. The value only ever leaves out quotes, indentation
-/// and line breaks, or shortens an escape. What the mask hid is put back on the way.
+const BLANKS: [char; 4] = [' ', '\t', '\n', '\r'];
+
+/// Pairs a scalar's value with its source. YAML folds, strips and adds blanks, but every other
+/// character of the one stands for exactly one of the other. What the mask hid is put back.
 pub(super) fn locate(value: &str, style: ScalarKind, span: Span, source: &str) -> Text {
     let quoted = matches!(style, ScalarKind::SingleQuoted | ScalarKind::DoubleQuoted);
-    let end = span.end as usize;
-    let mut at = (span.start as usize + usize::from(quoted)).min(end);
+    let start = (span.start + u32::from(quoted)).min(span.end) as usize;
+    let mut visible = visible_characters(source.get(start..span.end as usize).unwrap_or_default(), style);
     let mut restored = String::with_capacity(value.len());
-    let mut anchors = vec![(0, at as u32)];
-    for wanted in value.chars() {
-        let (skipped, character, length) =
-            next_character(source.get(at..end).unwrap_or_default(), wanted, style);
-        at += skipped;
-        if anchors.last().is_some_and(|&(here, there)| there as usize + restored.len() - here as usize != at)
-        {
-            anchors.push((restored.len() as u32, at as u32));
+    let mut anchors = vec![(0, start as u32)];
+    for character in value.chars() {
+        let Some((at, written)) = (!BLANKS.contains(&character)).then(|| visible.next()).flatten() else {
+            restored.push(character);
+            continue;
+        };
+        let (here, there) = (restored.len() as u32, (start + at) as u32);
+        if anchors.last().is_some_and(|&(last_here, last_there)| last_there + (here - last_here) != there) {
+            anchors.push((here, there));
         }
-        restored.push(character);
-        at += length;
+        restored.push(if character == '_' && PUNCTUATION.contains(&written) { written } else { character });
     }
     Text::new(restored.into(), span, anchors)
 }
 
-/// How much of `raw` comes before the source of `wanted`, what it really is, and its length there.
-fn next_character(raw: &str, wanted: char, style: ScalarKind) -> (usize, char, usize) {
-    for (at, found) in raw.char_indices() {
-        if style == ScalarKind::DoubleQuoted && found == '\\' {
-            match raw.as_bytes().get(at + 1) {
-                Some(b'\n') => continue,
-                Some(b'x') => return (at, wanted, 4),
-                Some(b'u') => return (at, wanted, 6),
-                Some(b'U') => return (at, wanted, 10),
-                _ => return (at, wanted, 2),
+/// Where each character that is not a blank starts, and what is written there.
+fn visible_characters(raw: &str, style: ScalarKind) -> impl Iterator<Item = (usize, char)> {
+    let mut next = 0;
+    std::iter::from_fn(move || {
+        loop {
+            let (at, rest) = (next, raw.get(next..)?);
+            let written = rest.chars().next()?;
+            let (length, is_blank) = match (style, written) {
+                (ScalarKind::DoubleQuoted, '\\') => escape(&rest[1..]),
+                (ScalarKind::SingleQuoted, '\'') => (2, false),
+                _ => (written.len_utf8(), BLANKS.contains(&written)),
+            };
+            next += length;
+            if !is_blank {
+                return Some((at, written));
             }
         }
-        match (found, wanted) {
-            ('\'', '\'') if style == ScalarKind::SingleQuoted => return (at, wanted, 2),
-            ('\n', ' ') => return (at, wanted, 1),
-            (_, '_') if PUNCTUATION.contains(&found) => return (at, found, 1),
-            _ if found == wanted => return (at, wanted, found.len_utf8()),
-            (' ' | '\t' | '\n', _) => {}
-            _ => return (at, wanted, 0),
+    })
+}
+
+/// The length of the escape whose backslash came before `rest`, and whether it gives only blanks.
+fn escape(rest: &str) -> (usize, bool) {
+    let digits = match rest.chars().next() {
+        Some('x') => 2,
+        Some('u') => 4,
+        Some('U') => 8,
+        letter => return (2, matches!(letter, Some(' ' | '\t' | '\n' | 't' | 'n' | 'r'))),
+    };
+    match rest.get(1..=digits).and_then(|hex| u32::from_str_radix(hex, 16).ok()) {
+        // JSON writes some characters as a pair of escapes.
+        Some(0xD800..0xDC00) => (12, false),
+        code => {
+            (2 + digits, code.and_then(char::from_u32).is_some_and(|character| BLANKS.contains(&character)))
         }
     }
-    (0, wanted, 0)
 }

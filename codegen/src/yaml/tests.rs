@@ -38,6 +38,30 @@ fn variables_may_hold_yaml_punctuation() {
     assert_eq!(yaml.to_json(), expected);
 }
 
+/// Whatever the walk beside the source makes of it, text without variables is the parser's own.
+#[test]
+fn random_scalars_keep_their_text_and_their_places() {
+    const PIECES: [&str; 16] = [
+        "a", "_", "é", " ", "  ", "\n  ", "\n\n   ", " \n  ", "\\\n  ", "\\ ", "\\n", "\\x5f", "''", "{",
+        ",", "\t",
+    ];
+    let mut random = fastrand::Rng::with_seed(7);
+    for (open, close) in [("\"", "\""), ("'", "'"), ("|\n  a", "\n"), (">\n  a", "\n"), ("a", "")].repeat(400)
+    {
+        let body: String = (0..random.usize(..12)).map(|_| PIECES[random.usize(..PIECES.len())]).collect();
+        let source = format!("k: {open}{body}WORD_{close}");
+        let mut events = granit_parser::Parser::new_from_str(&source).map_while(Result::ok);
+        let expected = events
+            .find_map(|(event, _)| Some(event.scalar()?.0.to_owned()).filter(|text| text.contains("WORD")));
+        let Some(expected) = expected else { continue };
+        let (cx, yaml) = loaded(&source);
+        let text = yaml.get("k").and_then(Yaml::text).unwrap();
+        assert_eq!(text.as_str(), expected, "in {source:?}");
+        let at = expected.find("WORD").unwrap();
+        assert_eq!(cx.sources.snippet(text.span_of(at..at + 4)), "WORD", "in {source:?}");
+    }
+}
+
 #[test]
 fn scalars_have_their_yaml_types() {
     let (_, yaml) = loaded("{a: 0x10, b: -1.5, c: True, d: ~, e: '1', f: !!str 2, g: 1_000, h: , i: inf}");

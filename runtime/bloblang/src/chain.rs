@@ -90,7 +90,7 @@ impl Chain {
             Payload::Document(document) => {
                 let start = buffer.len();
                 let needs_structure = match json::write_faithfully(document, buffer) {
-                    Ok(is_faithful) => self.keeps_structure && (!is_faithful || holds_int(document)),
+                    Ok(is_faithful) => self.keeps_structure && !is_faithful,
                     Err(error) => {
                         frame.take_back(error);
                         return self.write_payload(frame, buffer, chunk_bytes);
@@ -102,17 +102,6 @@ impl Chain {
                 (Some(content), structure)
             }
         }
-    }
-}
-
-/// Read back from JSON, an integer is number text, which `format` tells from the integer that a
-/// fused step would have seen.
-fn holds_int(value: Value) -> bool {
-    match value {
-        Value::Int(_) => true,
-        Value::Array(items) => items.iter().any(|item| holds_int(*item)),
-        Value::Object(entries) => entries.iter().any(|entry| holds_int(entry.value)),
-        _ => false,
     }
 }
 

@@ -1,1 +1,1 @@
-pipesmith::main!("../tests/ui/configs/misspelt.yaml");
+pipesmith::main!("misspelt.yaml");

@@ -1,1 +1,1 @@
-pipesmith::main!("../tests/ui/configs/sources.yaml");
+pipesmith::main!("sources.yaml");

@@ -1,4 +1,4 @@
-#[pipesmith::operator("../tests/ui/configs/operator.yaml")]
+#[pipesmith::operator("operator.yaml")]
 fn is_good(cat: Cat) -> Result<bool> {
     Ok(!cat.name.is_empty())
 }

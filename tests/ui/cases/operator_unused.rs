@@ -1,4 +1,4 @@
-#[pipesmith::operator("../templates/pipeline/pipeline.yaml")]
+#[pipesmith::operator("empty.yaml")]
 fn shout(line: String) -> Result<String> {
     Ok(line.to_uppercase())
 }

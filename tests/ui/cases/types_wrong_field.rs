@@ -1,4 +1,4 @@
-pipesmith::types!("../tests/ui/configs/sources.yaml");
+pipesmith::types!("sources.yaml");
 
 fn main() {
     let _ = Dog { name: 7 };

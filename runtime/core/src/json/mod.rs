@@ -11,9 +11,11 @@ mod select;
 mod tests;
 mod text;
 mod tokens;
+mod view;
 mod write;
 
 pub use parse::{parse, parse_prefix, validate};
 pub(crate) use scan::Tape;
 pub use select::{Selected, Selection, select};
+pub use view::{View, inspect};
 pub use write::{Style, write, write_faithfully, write_string, write_styled};

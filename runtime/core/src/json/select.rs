@@ -75,7 +75,12 @@ impl<'s> Selection<'s> {
         }
     }
 
-    fn decode<'a>(&self, tokens: &Tokens<'_, 'a>, value: usize, slots: &mut [Value<'a>]) -> Result<()> {
+    pub(super) fn decode<'a>(
+        &self,
+        tokens: &Tokens<'_, 'a>,
+        value: usize,
+        slots: &mut [Value<'a>],
+    ) -> Result<()> {
         match tokens.kind(value) {
             b'{' => {
                 for (key, value) in tokens.entries(value) {

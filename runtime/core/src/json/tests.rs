@@ -291,7 +291,9 @@ fn writes_types_that_json_lacks() {
         (Value::Uint(3), "3", false),
         (Value::Float(3.0), "3", false),
         (Value::Float(3.25), "3.25", true),
-        (Value::Int(-3), "-3", true),
+        // Read back, it is number text, which `format` tells from an integer.
+        (Value::Int(-3), "-3", false),
+        (Value::Number(b"-3"), "-3", true),
     ] {
         let mut out = Vec::new();
         assert_eq!(write_faithfully(value, &mut out), Ok(is_faithful), "{expected}");

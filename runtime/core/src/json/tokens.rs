@@ -43,7 +43,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     /// The values in a container, each of which comes `gap` tokens after a comma or the opening bracket.
     #[inline(always)]
-    fn members(&self, container: usize, gap: usize) -> impl Iterator<Item = usize> {
+    pub(super) fn members(&self, container: usize, gap: usize) -> impl Iterator<Item = usize> {
         let (mut next, end) = (container + gap, self.closers[container] as usize);
         std::iter::from_fn(move || {
             let member = next;
@@ -65,7 +65,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
     }
 
     #[inline(always)]
-    fn source(&self, token: usize) -> &'a [u8] {
+    pub(super) fn source(&self, token: usize) -> &'a [u8] {
         let mut source = &self.input[self.starts[token] as usize..self.starts[token + 1] as usize];
         while let [rest @ .., ..=b' '] = source {
             source = rest;

@@ -61,7 +61,7 @@ impl Writer<'_> {
             Value::Null | Value::Deleted | Value::Nothing => self.out.extend_from_slice(b"null"),
             Value::Bool(true) => self.out.extend_from_slice(b"true"),
             Value::Bool(false) => self.out.extend_from_slice(b"false"),
-            Value::Int(int) => number::write_int(int, self.out),
+            Value::Int(int) => number::write_int(int, self.unfaithful()),
             Value::Float(float) => return self.float(float),
             Value::Uint(uint) => number::write_uint(uint, self.unfaithful()),
             Value::Bytes(bytes) => write_base64(bytes, self.unfaithful()),
