@@ -20,6 +20,7 @@ pub mod rust;
 pub mod source;
 pub mod templates;
 pub mod types;
+mod typing;
 pub mod unit_tests;
 pub mod yaml;
 

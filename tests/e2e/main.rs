@@ -11,3 +11,4 @@ mod reference;
 mod servers;
 mod stopping;
 mod support;
+mod typing;

@@ -67,7 +67,7 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     }
     let (header, packages, mut file) = declarations(&root, cx)?;
     let services = service::read_all(&root, &mut file, cx);
-    let dataflow = Dataflow {
+    let mut dataflow = Dataflow {
         name: header.full_name(),
         version: file.version,
         topics: file.topics.into_values().collect(),
@@ -76,6 +76,7 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
         uses_http: file.dependencies.uses_http,
         dependencies: file.dependencies.into_toml(),
     };
+    crate::typing::check_dataflow(&mut dataflow, cx);
     (cx.error_count() == errors).then_some(Graph {
         types: file.types,
         stream: None,

@@ -4,6 +4,7 @@ pub mod bloblang;
 mod generated;
 pub mod node;
 mod rust;
+mod schema;
 pub mod service;
 mod stream;
 pub mod types;

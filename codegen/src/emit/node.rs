@@ -85,6 +85,10 @@ pub(super) fn setting(emitter: &mut Emitter, setting: &Setting, ty: Type, place:
         (Value::Component(node), _) => component(emitter, node),
         (Value::Processors(nodes), _) => processors(emitter, nodes),
         (Value::Rust(function), _) => super::rust::processor(emitter, function, setting.span),
+        (Value::Schema(ty), _) => {
+            let schema = super::schema::schema(emitter, ty, setting.span);
+            quote!(&#schema)
+        }
         (Value::Code(code), _) => code.clone(),
         (Value::List(items), Type::List(item_type)) => {
             let items = items.iter().map(|item| self::setting(emitter, item, *item_type, place));

@@ -3,6 +3,7 @@
 use super::Node;
 use crate::bloblang::ast::Mapping;
 use crate::source::Span;
+use crate::types::Type;
 
 #[derive(Clone, Debug)]
 pub struct Chain {
@@ -23,6 +24,8 @@ pub enum Step {
     Try(Vec<Step>),
     /// Steps that only a flagged message takes, after which it is flagged no longer.
     Catch(Vec<Step>),
+    /// Flags a message that is not of a declared type.
+    Check(Site, Type),
 }
 
 #[derive(Clone, Debug)]
@@ -70,6 +73,7 @@ impl Step {
                 .iter()
                 .flat_map(|case| case.check.iter().chain(case.steps.iter().flat_map(Self::mappings)))
                 .collect(),
+            Self::Check(..) => Vec::new(),
             Self::Try(steps) | Self::Catch(steps) => steps.iter().flat_map(Self::mappings).collect(),
         }
     }

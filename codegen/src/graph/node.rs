@@ -10,6 +10,7 @@ use crate::bloblang::ast::{Interpolation, Mapping};
 use crate::components::Component;
 use crate::env::Template;
 use crate::source::{Span, Text};
+use crate::types::Type;
 use crate::yaml::Yaml;
 
 #[derive(Clone, Debug)]
@@ -23,7 +24,7 @@ pub struct Node {
     pub settings: Setting,
     /// The `processors` beside an input or output.
     pub processors: Vec<Node>,
-    /// The declared type that `schema` names.
+    /// The declared type that `schema` names, until typing turns it into checks.
     pub schema: Option<Text>,
     /// Features that it needs beyond its own.
     pub features: Vec<&'static str>,
@@ -64,6 +65,8 @@ pub enum Value {
     Raw(Yaml),
     /// The settings of a `rust` processor.
     Rust(Box<RustFunction>),
+    /// A declared type that messages are checked against.
+    Schema(Type),
     /// A Rust expression.
     Code(TokenStream),
 }

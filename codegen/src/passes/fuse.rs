@@ -52,9 +52,6 @@ fn fused(mut first: Node, steps: Vec<Step>, under_try: bool) -> Node {
 
 /// What a processor does, as steps, if all of it can be fused.
 fn steps_of(node: &Node) -> Option<Vec<Step>> {
-    if node.schema.is_some() {
-        return None;
-    }
     let steps = match (node.component.name, &node.settings.value) {
         (_, Value::Chain(chain)) => chain.steps.clone(),
         ("noop", _) => Vec::new(),

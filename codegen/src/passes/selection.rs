@@ -15,6 +15,8 @@ use crate::graph::chain::Step;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Selection {
     pub paths: Vec<Vec<String>>,
+    /// Whether all of the payload is parsed instead.
+    pub whole: bool,
 }
 
 impl Selection {
@@ -75,7 +77,7 @@ impl Reads {
     fn into_selection(self) -> Selection {
         let mut paths: Vec<_> = if self.whole { Vec::new() } else { self.paths.into_iter().collect() };
         paths.dedup_by(|path, kept| begins_with(path, kept));
-        Selection { paths }
+        Selection { paths, whole: self.whole }
     }
 
     /// Gives whether later steps may still see the incoming payload.
@@ -90,6 +92,7 @@ impl Reads {
                 false
             }
             Step::Try(steps) => self.steps(steps),
+            Step::Check(..) => true,
             Step::Catch(steps) => {
                 self.occasional(steps);
                 true

@@ -41,6 +41,7 @@ fn outline_steps(steps: &[Step]) -> String {
         Step::Mutation(..) => "mutate".to_owned(),
         Step::Switch(_, cases) => format!("switch/{}", cases.len()),
         Step::Try(steps) => format!("try({})", outline_steps(steps)),
+        Step::Check(..) => "check".to_owned(),
         Step::Catch(steps) => format!("catch({})", outline_steps(steps)),
     });
     steps.collect::<Vec<_>>().join(" ")

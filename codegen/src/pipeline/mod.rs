@@ -36,6 +36,9 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let types = yaml.get("types").map(|types| crate::types::read(types, cx)).unwrap_or_default();
     root::check(&stream.root, cx);
     rust::resolve(&mut stream, &types, cx);
+    if cx.error_count() == errors {
+        crate::typing::check_stream(&mut stream, &types, cx);
+    }
     (cx.error_count() == errors).then(|| Graph { types, stream: Some(stream), dataflow: None })
 }
 

@@ -6,7 +6,7 @@ use crate::{Arena, Entry, Value};
 
 /// A key's first eight bytes, padded with zeros. Where two keys' prefixes differ, they sort as the keys do.
 #[inline(always)]
-pub(crate) const fn prefix(key: &[u8]) -> u64 {
+pub const fn prefix(key: &[u8]) -> u64 {
     // A shorter key is read in overlapping pieces, which is quicker than a loop or a copy.
     let len = key.len();
     if let Some(head) = key.first_chunk() {

@@ -147,7 +147,7 @@ pub enum Returns {
 }
 
 /// A set of the kinds that a value may have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Kinds(u16);
 
 impl Kinds {
@@ -163,6 +163,23 @@ impl Kinds {
     pub const NUMBER: Self = Self::INT.or(Self::FLOAT);
     pub const TEXT: Self = Self::STRING.or(Self::BYTES);
     pub const ANY: Self = Self((1 << 9) - 1);
+    pub const NONE: Self = Self(0);
+    /// What `deleted()` gives. Like `NOTHING`, it is no value, so is not among `ANY`.
+    pub const DELETED: Self = Self(1 << 9);
+    /// What an `if` or `match` gives that takes no branch.
+    pub const NOTHING: Self = Self(1 << 10);
+
+    pub const fn and(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    pub const fn is_single(self) -> bool {
+        self.0.is_power_of_two()
+    }
 
     pub const fn or(self, other: Self) -> Self {
         Self(self.0 | other.0)

@@ -3,7 +3,7 @@
 use proc_macro2::TokenStream;
 use quote::quote;
 
-use crate::bloblang::ast::{Expr, ExprKind, Literal, Operator};
+use crate::bloblang::ast::{Expr, ExprKind, Literal};
 
 /// How many levels of an expression are shown, which keeps the labels of a long one from adding
 /// up to its square.
@@ -43,7 +43,7 @@ fn label(expr: &Expr, depth: u32) -> String {
         ExprKind::Object(_) => "{..}".to_owned(),
         ExprKind::Not(inner) if depth > 0 => format!("!{}", operand(inner)),
         ExprKind::Binary(operator, left, right) if depth > 0 => {
-            format!("{} {} {}", operand(left), symbol(*operator), operand(right))
+            format!("{} {} {}", operand(left), operator.symbol(), operand(right))
         }
         ExprKind::Call(call) if depth > 0 => {
             let target = call.target.as_ref().map(|target| operand(target) + ".").unwrap_or_default();
@@ -53,23 +53,4 @@ fn label(expr: &Expr, depth: u32) -> String {
         _ => "(..)".to_owned(),
     };
     segments.iter().fold(base, |path, segment| path + "." + segment)
-}
-
-fn symbol(operator: Operator) -> &'static str {
-    match operator {
-        Operator::Add => "+",
-        Operator::Subtract => "-",
-        Operator::Multiply => "*",
-        Operator::Divide => "/",
-        Operator::Remainder => "%",
-        Operator::Coalesce => "|",
-        Operator::Equal => "==",
-        Operator::NotEqual => "!=",
-        Operator::Less => "<",
-        Operator::LessOrEqual => "<=",
-        Operator::Greater => ">",
-        Operator::GreaterOrEqual => ">=",
-        Operator::And => "&&",
-        Operator::Or => "||",
-    }
 }

@@ -31,7 +31,7 @@ use crate::source::Span;
 pub fn chain(emitter: &mut Emitter, chain: &Chain) -> TokenStream {
     let Chain { keeps_structure, keeps_metadata, .. } = chain;
     let effects = Effects::of(chain.mappings());
-    let sees_earlier_results = effects.reads_neighbours && matches!(chain.steps[..], [Step::Mutation(..)]);
+    let sees_earlier_results = effects.reads_neighbours && is_mutation(&chain.steps);
     let mut module = Module::new(emitter, "chain", chain.span, Selection::of_steps(&chain.steps));
     let (steps, reads, concurrency) =
         (steps::compile(&mut module, &chain.steps), module.reads(), concurrency(effects));
@@ -44,6 +44,10 @@ pub fn chain(emitter: &mut Emitter, chain: &Chain) -> TokenStream {
         sees_earlier_results: #sees_earlier_results,
     });
     module.finish(&quote!(Chain), &value)
+}
+
+fn is_mutation(steps: &[Step]) -> bool {
+    if let [Step::Try(steps)] = steps { is_mutation(steps) } else { matches!(steps, [Step::Mutation(..)]) }
 }
 
 /// A constant expression of type `bloblang::Mapping`.

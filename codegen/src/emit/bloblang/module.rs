@@ -11,6 +11,7 @@ use crate::source::Span;
 pub struct Module<'e, 'c> {
     pub emitter: &'e mut Emitter<'c>,
     pub name: Ident,
+    pub span: Span,
     pub selection: Selection,
     items: TokenStream,
     names: usize,
@@ -20,7 +21,7 @@ impl<'e, 'c> Module<'e, 'c> {
     pub fn new(emitter: &'e mut Emitter<'c>, stem: &str, span: Span, selection: Selection) -> Self {
         let name = emitter.name(stem, span);
         let selection = if emitter.optimize { selection } else { Selection::default() };
-        Self { emitter, name, selection, items: TokenStream::new(), names: 0 }
+        Self { emitter, name, span, selection, items: TokenStream::new(), names: 0 }
     }
 
     /// A name for a function or local, unique in the module, from any text.

@@ -7,6 +7,7 @@ use super::code;
 use super::function::{self, Role};
 use super::module::Module;
 use crate::emit::optional;
+use crate::emit::schema::schema;
 use crate::graph::chain::{Case, Site, Step};
 
 /// Adds a function that takes a message through `steps`, and gives its name.
@@ -38,6 +39,11 @@ fn step(module: &mut Module, step: &Step) -> TokenStream {
         Step::Try(steps) => {
             let steps = steps.iter().map(|each| self::step(module, each));
             quote!(#(if !cx.is_flagged() { #steps })*)
+        }
+        Step::Check(place, ty) => {
+            let (site, whole) = (site(module, place), module.selection.whole);
+            let schema = schema(module.emitter, ty, module.span);
+            quote!(cx.require(&super::#schema, #whole, &#site);)
         }
         Step::Catch(steps) => {
             let steps = steps.iter().map(|each| self::step(module, each));

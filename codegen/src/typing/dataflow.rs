@@ -1,0 +1,37 @@
+//! Checks a dataflow's `mapping:` steps against the types that they stand between.
+
+use super::bloblang::{Checker, Start};
+use super::fit::Fit;
+use super::ty::{Declared, Ty};
+use crate::Compilation;
+use crate::bloblang::library::Kinds;
+use crate::diagnostic::Diagnostic;
+use crate::graph::Dataflow;
+use crate::graph::service::{Operator, TypedMapping};
+
+const KEYS: Kinds = Kinds::NUMBER.or(Kinds::BOOL).or(Kinds::STRING).or(Kinds::TIMESTAMP);
+
+pub fn check_dataflow(dataflow: &mut Dataflow, cx: &mut Compilation) {
+    let mut declared = Declared::default();
+    for TypedMapping { mapping, operator, input, result } in dataflow.mappings_mut() {
+        let mut checker = Checker::new(&cx.sources, true);
+        let made = checker.mapping(mapping, &declared.ty(&input.ty, input.span), Start::Unset);
+        let made = if operator == Operator::FilterMap { made.without(Kinds::DELETED) } else { made };
+        let (mut diagnostics, mut fit) = (checker.into_diagnostics(), Fit::new(&cx.sources, true));
+        fit.proves(&made, &result, mapping.span);
+        if operator == Operator::AssignKey {
+            diagnostics.extend(made.offending(KEYS).map(|wrong| {
+                not_a_key(&made, Diagnostic::error(made.source(wrong).unwrap_or(mapping.span), KEY_RULE))
+            }));
+        }
+        diagnostics.append(&mut fit.errors);
+        diagnostics.into_iter().for_each(|diagnostic| cx.report(diagnostic));
+    }
+}
+
+const KEY_RULE: &str = "a key must be a string, a number or a bool";
+
+fn not_a_key(made: &Ty, error: Diagnostic) -> Diagnostic {
+    let error = super::advice::declared_at(error.label(format!("this is `{made}`")), made);
+    error.help("pick one field, give an optional one a fallback with `.or(...)`, or use `.string()`")
+}
