@@ -152,3 +152,31 @@ fn types_that_double_and_maps_that_branch_stay_cheap() {
         assert_eq!(check.unwrap().join().unwrap(), "");
     }
 }
+
+#[test]
+fn a_resource_is_checked_with_the_type_of_each_use() {
+    let using = |mapping: &str| {
+        let resource = format!("processor_resources: [{{label: price, mapping: '{mapping}'}}]\n");
+        through("{resource: price}", "{stdout: {}, schema: cost}") + &resource
+    };
+    assert_eq!(
+        said(&using("root.n = this.huors")),
+        "huors: `job` has no field `huors` (did you mean `hours`?)"
+    );
+    let (cx, checks) = checked(&using("root.n = this.hours"));
+    assert_eq!((cx.render(false), checks), (String::new(), 1));
+}
+
+#[test]
+fn everyday_pipelines_take_a_schema_as_they_are() {
+    let pipelines = [
+        r#"{mapping: 'root = if this.state == "shut" { deleted() }'}, {mapping: "root.what = this.title.uppercase()\nroot.long = this.hours > 8"}"#,
+        r#"{mapping: 'meta lane = "lane-" + this.title.lowercase()'}, {mapping: 'meta = @.filter(kv -> !kv.key.has_prefix("x"))'},
+           {switch: [{check: '@lane == "lane-a"', processors: [{mapping: 'root = {"parts": this.parts, "all": @}'}]}]}"#,
+        r#"{mapping: "root = this\nroot.title = this.title.hash(\"md5\").encode(\"hex\")\nroot.spare.grams = deleted()\nroot.day = (this.hours / 24).floor().ts_format(\"Mon\")"}"#,
+        r#"{mapping: "let rows = this.parts.map_each(p -> {\"id\": p.sku.lowercase(), \"g\": p.grams.or(1) * 2})\nroot.heavy = $rows.filter(r -> r.g > 9).sort_by(r -> r.id)\nroot.g = $rows.fold(0, s -> s.tally + s.value.g)"}"#,
+    ];
+    assert_all(pipelines.map(|processors| (processors, "")), |processors| {
+        said(&through(processors, "{stdout: {}}"))
+    });
+}
