@@ -62,6 +62,16 @@ fn names_the_path_of_what_does_not() {
 }
 
 #[test]
+fn a_glance_knows_an_integer_from_other_numbers() {
+    let schema =
+        Schema { name: "u64", shape: &Shape::Integer { name: "u64", min: 0, max: u64::MAX as i128 } };
+    let admits =
+        |text: &str| json::inspect(text.as_bytes(), &Arena::new(), |number| schema.admits(number)).unwrap();
+    assert!(["0", "9876543210 ", "18446744073709551615"].into_iter().all(admits));
+    assert!(!["-1", "1.0", "1e2", "1E+2", "18446744073709551616"].into_iter().any(admits));
+}
+
+#[test]
 fn misses_no_member_of_a_wide_object() {
     let names: Vec<&'static str> = (0..130).map(|index| &*format!("field_{index}").leak()).collect();
     let members = names.iter().map(|name| Member::new(name, &BYTE)).collect::<Vec<_>>().leak();
