@@ -5,10 +5,10 @@ use super::Kind;
 const INPUTS: &str = "\
     amqp_0_9 amqp_1 aws_kinesis aws_s3 aws_sqs azure_blob_storage azure_cosmosdb azure_queue_storage \
     azure_table_storage beanstalkd cassandra cockroachdb_changefeed discord gcp_bigquery_select \
-    gcp_cloud_storage gcp_pubsub git hdfs http_client http_server ibm_mq kafka kafka_franz \
+    gcp_cloud_storage gcp_pubsub git hdfs http_client http_server ibm_mq \
     legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mongodb_change_stream mqtt \
     nanomsg nats nats_jetstream nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka parquet \
-    pulsar redis_list redis_pubsub redis_scan redis_streams redpanda redpanda_migrator \
+    pulsar redis_list redis_pubsub redis_scan redis_streams redpanda_migrator \
     redpanda_migrator_bundle schema_registry sftp socket socket_server spicedb_watch sql_raw \
     sql_select timeplus twitter_search websocket ww_mqtt_3 zmq4n";
 
@@ -16,10 +16,10 @@ const OUTPUTS: &str = "\
     amqp_0_9 amqp_1 aws_dynamodb aws_kinesis aws_kinesis_firehose aws_s3 aws_sns aws_sqs \
     azure_blob_storage azure_cosmosdb azure_data_lake_gen2 azure_queue_storage azure_table_storage \
     beanstalkd cassandra couchbase cyborgdb cypher discord elasticsearch_v8 gcp_bigquery \
-    gcp_bigtable gcp_cloud_storage gcp_pubsub hdfs http_client http_server ibm_mq kafka kafka_franz \
+    gcp_bigtable gcp_cloud_storage gcp_pubsub hdfs http_client http_server ibm_mq \
     legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mqtt nanomsg nats \
     nats_jetstream nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka opensearch pinecone \
-    pulsar pusher qdrant questdb redis_hash redis_list redis_pubsub redis_streams redpanda \
+    pulsar pusher qdrant questdb redis_hash redis_list redis_pubsub redis_streams \
     redpanda_migrator redpanda_migrator_bundle schema_registry sftp snowflake_put socket splunk_hec \
     sql sql_insert sql_raw websocket ww_mqtt_3 zmq4n";
 

@@ -12,6 +12,7 @@ mod effects;
 mod flow;
 mod formats;
 mod grok;
+mod kafka;
 pub mod lacking;
 pub mod mapping;
 pub mod network;
@@ -35,6 +36,7 @@ const FAMILIES: &[&[Component]] = &[
     flow::ALL,
     formats::ALL,
     grok::ALL,
+    kafka::ALL,
     topic::ALL,
     workflow::ALL,
     mapping::ALL,

@@ -26,7 +26,12 @@ pub struct Policy {
 impl Policy {
     /// Puts the policy in front of an output.
     pub fn before(self, output: Sink) -> Result<Sink> {
-        if self.changes_nothing() { Ok(output) } else { Ok(Batcher::start(Arc::new(self), output)?) }
+        Arc::new(self).shared_before(output)
+    }
+
+    /// As [`Self::before`], for one of several outputs that each gather their own batches.
+    pub fn shared_before(self: &Arc<Self>, output: Sink) -> Result<Sink> {
+        if self.changes_nothing() { Ok(output) } else { Ok(Batcher::start(Arc::clone(self), output)?) }
     }
 
     /// Puts the policy behind an input.
