@@ -1,7 +1,5 @@
 //! The outputs.
 
-use quote::quote;
-
 use super::checks;
 use super::connection::{
     ADDRESSES, CLIENT_ID, CONN_IDLE_TIMEOUT, LOGINS, METADATA_MAX_AGE, NO_TRACING, RACK_ID,
@@ -11,7 +9,7 @@ use crate::Compilation;
 use crate::components::batching::BATCHING;
 use crate::components::network::{EXCLUDE, INCLUDE, TLS};
 use crate::components::{Component, Field, Kind, Type};
-use crate::graph::{Node, Value};
+use crate::graph::Node;
 
 const TOPIC: Field = Field::new("topic", Type::Interpolated, "The record's topic.");
 const PARTITION: Field =
@@ -87,39 +85,37 @@ pub const KAFKA: Component = Component::new(
 .example("{addresses: ['localhost:9092'], topic: invoices, key: '${! this.id }'}")
 .finish(finish);
 
-/// The fields that `kafka_franz` and `redpanda` share, and then the given ones.
-macro_rules! franz_fields {
-    ($($own:expr),* $(,)?) => {
-        &[
-            SEED_BROKERS,
-            CLIENT_ID,
-            TLS,
-            LOGINS,
-            METADATA_MAX_AGE,
-            REQUEST_TIMEOUT_OVERHEAD,
-            CONN_IDLE_TIMEOUT,
-            TOPIC,
-            Field::new("key", Type::Interpolated, "Its key; without this field, null.").optional(),
-            PARTITION.optional(),
-            Field::new("metadata", INCLUDE, "Which metadata is sent as headers."),
-            TIMESTAMP_MS,
-            TIMESTAMP,
-            Field::new(
-                "partitioner",
-                Type::Choice(&["murmur2_hash", "round_robin", "least_backup", "manual"]),
-                "How its partition is chosen, if not by `murmur2_hash`.",
-            )
-            .optional(),
-            IDEMPOTENT_WRITE.or("true"),
-            Field::new("compression", COMPRESSIONS, "How records are compressed, if not by `snappy`.").optional(),
-            Field::new("allow_auto_topic_creation", Type::Bool, "Whether a broker may create a missing topic.")
-                .or("true"),
-            TIMEOUT.or("10s"),
-            Field::new("max_message_bytes", Type::String, "The largest record.").or("1MiB"),
-            inert("broker_write_max_bytes", Type::String),
-            $($own),*
-        ]
-    };
+const fn franz_fields(max_in_flight: &'static str) -> [Field; 22] {
+    [
+        SEED_BROKERS,
+        CLIENT_ID,
+        TLS,
+        LOGINS,
+        METADATA_MAX_AGE,
+        REQUEST_TIMEOUT_OVERHEAD,
+        CONN_IDLE_TIMEOUT,
+        TOPIC,
+        Field::new("key", Type::Interpolated, "Its key; without this field, null.").optional(),
+        PARTITION.optional(),
+        Field::new("metadata", INCLUDE, "Which metadata is sent as headers."),
+        TIMESTAMP_MS,
+        TIMESTAMP,
+        Field::new(
+            "partitioner",
+            Type::Choice(&["murmur2_hash", "round_robin", "least_backup", "manual"]),
+            "How its partition is chosen, if not by `murmur2_hash`.",
+        )
+        .optional(),
+        IDEMPOTENT_WRITE.or("true"),
+        Field::new("compression", COMPRESSIONS, "How records are compressed, if not by `snappy`.").optional(),
+        Field::new("allow_auto_topic_creation", Type::Bool, "Whether a broker may create a missing topic.")
+            .or("true"),
+        TIMEOUT.or("10s"),
+        Field::new("max_message_bytes", Type::String, "The largest record.").or("1MiB"),
+        inert("broker_write_max_bytes", Type::String),
+        MAX_IN_FLIGHT.or(max_in_flight),
+        BATCHING,
+    ]
 }
 
 pub const FRANZ: Component = Component::new(
@@ -128,22 +124,21 @@ pub const FRANZ: Component = Component::new(
     "kafka::output::franz",
     "Writes to Kafka idempotently, with chosen metadata as headers.",
 )
-.fields(franz_fields![MAX_IN_FLIGHT.or("10"), BATCHING])
+.fields(&franz_fields("10"))
 .example("{seed_brokers: ['localhost:9092'], topic: invoices, metadata: {include_prefixes: [trace_]}}")
 .finish(finish);
 
-pub const REDPANDA: Component =
-    Component::new(Kind::Output, "redpanda", "kafka::output::franz", "As `kafka_franz`, without `batching`.")
-        .fields(franz_fields![MAX_IN_FLIGHT.or("256"), Field::new("batching", Type::Derived, "None.")])
-        .example("{seed_brokers: ['localhost:9092'], topic: invoices, key: '${! @kafka_key }'}")
-        .finish(finish_redpanda);
+pub const REDPANDA: Component = Component::new(
+    Kind::Output,
+    "redpanda",
+    "kafka::output::franz",
+    "Writes to Kafka, as `kafka_franz` does.",
+)
+.fields(&franz_fields("256"))
+.example("{seed_brokers: ['localhost:9092'], topic: invoices, key: '${! @kafka_key }'}")
+.finish(finish);
 
 fn finish(node: &mut Node, cx: &mut Compilation) {
     checks::connection(node, cx);
     checks::manual_partition(node, cx);
-}
-
-fn finish_redpanda(node: &mut Node, cx: &mut Compilation) {
-    finish(node, cx);
-    node.settings.field_mut("batching").value = Value::Code(quote!(Default::default()));
 }
