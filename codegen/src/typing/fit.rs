@@ -129,10 +129,7 @@ impl<'a> Fit<'a> {
 
         // A misspelt field is also a missing one, and a wrong object has many faults of every sort.
         let declared: HashSet<_> = members.iter().flat_map(|member| &member.read).collect();
-        let strays = object
-            .fields
-            .iter()
-            .filter(|(key, _)| !declared.contains(key) && ty.member(key).sure.meets(Kinds::ANY));
+        let strays = object.fields.iter().filter(|(key, _)| !declared.contains(key) && is_set(ty, key));
         let stray = strays.min_by_key(|(_, field)| field.named_at.is_none());
         match stray.filter(|(_, field)| field.named_at.is_some() || self.errors.len() == errors) {
             Some((key, field)) => {
@@ -246,7 +243,10 @@ impl<'a> Fit<'a> {
             advice::optional(error(format!("{shown} may be null")), self.sources, at, ty)
         } else if culprit == Kinds::DELETED {
             error("this may delete it".into()).help("only a `filter-map` may drop its record")
-        } else if culprit == Kinds::NOTHING {
+        } else if culprit == Kinds::BYTES && wanted.primitive() == Some(Primitive::Bytes) {
+    error(format!("{shown} would be written as base64 text, where `bytes` is a list of numbers"))
+        .help("declare it as a `string`, and write it with `.encode(\"base64\")`")
+} else if culprit == Kinds::NOTHING {
             error("is not always set".into())
                 .help("give it a value in every case, or declare it with `optional: true`")
         } else {
@@ -255,6 +255,13 @@ impl<'a> Fit<'a> {
             advice::conversion(advice::declared_at(error, &found), &found, accepted)
         });
     }
+}
+
+/// Whether some objects are sure to have this key, even if nothing is known of its value.
+fn is_set(object: &Ty, key: &str) -> bool {
+    let field = object.member(key);
+    let is_assigned = field.named_at.is_some() && field.may_be(Kinds::ANY) && !field.may_be(Kinds::NOTHING);
+    field.sure.meets(Kinds::ANY) || is_assigned && object.sure.meets(Kinds::OBJECT)
 }
 
 /// `key` is set at `named_at`, or else came along with a larger value.

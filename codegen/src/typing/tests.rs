@@ -180,3 +180,24 @@ fn everyday_pipelines_take_a_schema_as_they_are() {
         said(&through(processors, "{stdout: {}}"))
     });
 }
+
+#[test]
+fn an_input_has_its_schema_after_its_processors() {
+    let reading = |mapping: &str| {
+        let input = format!("processors: [{{mapping: '{mapping}'}}], schema: cost");
+        through("{mapping: root = this.n + 1}", "{stdout: {}}").replace("schema: job", &input)
+    };
+    let (cx, checks) = checked(&reading("root.n = this.payload.count"));
+    assert_eq!((cx.render(false), checks), (String::new(), 1));
+    assert!(said(&reading("root.n = [this.count]")).contains("the field `n` must be `i64`"));
+}
+
+#[test]
+fn a_workflow_refuses_a_branch_with_a_schema() {
+    let resource = "processor_resources: [{label: look, schema: job, branch: {processors: [{noop: {}}]}}]\n";
+    assert_eq!(
+        said(&(through("{workflow: {order: [[look]]}}", "{stdout: {}}") + resource)),
+        "job: a branch of a workflow can't have a `schema` \
+         (put it beside `workflow`, or beside one of the branch's processors)"
+    );
+}

@@ -14,7 +14,7 @@ pub const ROOT: usize = 2;
 pub const VARIABLES: usize = 3;
 
 /// A path into one of the slots, which a test can say something of.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Place {
     slot: usize,
     path: Vec<String>,
@@ -45,7 +45,11 @@ impl Place {
         Self { slot, path: Vec::new() }
     }
 
-    pub fn then<'k>(mut self, keys: impl IntoIterator<Item = &'k str>) -> Self {
+    pub fn variable(name: &str) -> Self {
+    Self::of(VARIABLES).then([name])
+}
+
+pub fn then<'k>(mut self, keys: impl IntoIterator<Item = &'k str>) -> Self {
         self.path.extend(keys.into_iter().map(str::to_owned));
         self
     }
@@ -116,7 +120,7 @@ impl<'a> Scope<'a> {
             ExprKind::Root if !self.in_place || !self.slots[ROOT].may_be(Kinds::NOTHING) => Place::of(ROOT),
             ExprKind::Root if self.slots[ROOT].is_within(Kinds::NOTHING) => Place::of(PAYLOAD),
             ExprKind::Parameter(name) => self.parameters.iter().rfind(|(known, _)| known == name)?.1.clone(),
-            ExprKind::Variable(name) => Place::of(VARIABLES).then([name.as_str()]),
+            ExprKind::Variable(name) => Place::variable(name),
             ExprKind::Call(call) => Place::of(PAYLOAD).then(json_path(call)?),
             _ => return None,
         };

@@ -30,7 +30,9 @@ impl<'a> Checker<'a> {
         mut scope: Scope<'a>,
         mut follow: impl FnMut(&mut Self, &'a B, Scope<'a>) -> T,
     ) -> (Vec<T>, Scope<'a>) {
-        let mut results = Vec::new();
+        // Bloblang may take null for false, but a declared optional needs a fallback or a test.
+let accepted = if self.typed { Kinds::BOOL } else { accepted };
+let mut results = Vec::new();
         for (test, body) in branches {
             self.operand(test, accepted, "a condition", &scope);
             let taken = self.assuming(test, true, &scope);

@@ -1,5 +1,5 @@
-//! Inputs and outputs. A `schema` describes what the component itself reads or writes, so it stands between
-//! the component and its `processors`.
+//! Inputs and outputs. A `schema` describes what leaves an input, after its `processors`, and what enters
+//! an output, before them.
 
 use super::flow::{Flow, document};
 use super::{Typer, nodes};
@@ -9,15 +9,13 @@ use crate::typing::bloblang::Start;
 impl Typer<'_> {
     pub(super) fn input(&mut self, node: &mut Node) -> Flow {
         let schema = self.schema(node);
-        let mut flow = self.read_by(node, schema.is_some());
-        let mut check = None;
-        if let Some(schema) = schema {
-            check = (!self.proves(&flow, &schema, node.span)).then(|| nodes::check(node, &schema.ty));
-            flow = self.of_type(&schema, &flow);
+        let read = self.read_by(node, schema.is_some() && node.processors.is_empty());
+        let flow = self.processors(&mut node.processors, read);
+        let Some(schema) = schema else { return flow };
+        if !self.proves(&flow, &schema, node.span) {
+            node.processors.push(nodes::check(node, &schema.ty));
         }
-        let flow = self.processors(&mut node.processors, flow);
-        node.processors.splice(..0, check);
-        flow
+        self.of_type(&schema, &flow)
     }
 
     fn read_by(&mut self, node: &mut Node, has_schema: bool) -> Flow {
@@ -64,12 +62,19 @@ impl Typer<'_> {
     }
 
     pub(super) fn output(&mut self, node: &mut Node, flow: Flow) {
-        let schema = self.schema(node);
-        let flow = self.processors(&mut node.processors, flow);
-        let Some(schema) = schema else { return self.written_by(node, flow) };
+        let Some(schema) = self.schema(node) else {
+            let flow = self.processors(&mut node.processors, flow);
+            return self.written_by(node, flow);
+        };
         let is_proven = self.proves(&flow, &schema, schema.span);
-        let guarded = self.of_type(&schema, &Flow::unknown());
-        self.written_by(node, guarded);
+        let admitted = self.of_type(&schema, &Flow::unknown());
+        self.output(node, admitted);
+        if !node.processors.is_empty() {
+            // What the output's own processors flag is not written either.
+            let processors = std::mem::take(&mut node.processors);
+            nodes::guard(node, None);
+            node.processors = processors;
+        }
         nodes::guard(node, (!is_proven).then_some(&schema.ty));
     }
 

@@ -13,6 +13,7 @@ use super::fit::Fit;
 use super::ty::{Declared, Ty};
 use crate::Compilation;
 use crate::bloblang::Mapping;
+use crate::bloblang::library::Kinds;
 use crate::components::Kind;
 use crate::diagnostic::Diagnostic;
 use crate::graph::service::Typed;
@@ -183,14 +184,16 @@ impl Typer<'_> {
             self.cx.report(error.also(given.span, format!("the messages are `{from}` from here")).help(help));
             return true;
         }
-        if is_raw(&wanted.ty) || !flow.declared.is_empty() {
+        // Text has no known document, so a flow that has one is not text.
+let is_text = is_raw(&wanted.ty) && (!flow.typed || flow.ty.may_be(Kinds::TEXT));
+if is_text || !flow.declared.is_empty() {
             return true;
         }
         let mut fit = Fit::new(&self.cx.sources, false);
         let is_proven = fit.proves(&flow.ty, wanted, made_at);
         let errors = fit.errors;
         self.report(errors);
-        is_proven
+is_proven || is_raw(&wanted.ty)
     }
 }
 

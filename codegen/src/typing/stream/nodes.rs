@@ -68,10 +68,9 @@ pub fn follow_with(node: &mut Node, next: Node) {
     node.settings.value = Value::Processors(vec![first, next]);
 }
 
-/// Puts a guard between an output and its `processors`. It checks the type unless that is already proven.
+/// Puts a guard before an output and its `processors`. It checks the type unless that is already proven.
 pub fn guard(output: &mut Node, unproven: Option<&Type>) {
-    let mut inner = std::mem::replace(output, beside(output, &GUARD, Value::Absent));
-    output.processors = std::mem::take(&mut inner.processors);
+    let inner = std::mem::replace(output, beside(output, &GUARD, Value::Absent));
     let schema = unproven.map_or(Value::Absent, |ty| Value::Schema(ty.clone()));
     let fields = [("schema", schema), ("output", Value::Component(Box::new(inner)))];
     output.settings.value =

@@ -3,6 +3,7 @@
 use super::flow::{Flow, document};
 use super::{Typer, is_raw, nodes};
 use crate::bloblang::library::Kinds;
+use crate::components::Kind;
 use crate::diagnostic::Diagnostic;
 use crate::graph::chain::{Chain, Step};
 use crate::graph::service::Typed;
@@ -75,7 +76,7 @@ impl Typer<'_> {
         match has_schema {
             _ if self.cx.error_count() > errors => flow.forgotten(),
             // A mapping may convert one declared type to another, however little it does.
-            true if !flow.handles_failures => Flow { ty: made, ..Flow::unknown() },
+            true if !flow.handles_failures => Flow { ty: made, typed: true, ..Flow::unknown() },
             _ => flow.changed(made),
         }
     }
@@ -107,7 +108,8 @@ impl Typer<'_> {
             "while" => self.repeat(settings, flow),
             "resource" => self.use_of_resource(node, &flow),
             "workflow" => {
-                // A branch sees what earlier ones have added.
+                self.refuse_branch_schemas(settings.field("branch_resources"));
+// A branch sees what earlier ones have added.
                 if let Value::Map(branches) = &mut settings.field_mut("branches").value {
                     branches.iter_mut().for_each(|(_, branch)| drop(self.branch(branch, &flow.forgotten())));
                 }
@@ -169,7 +171,19 @@ impl Typer<'_> {
         if skipped { mapped.join(flow.clone()) } else { mapped }
     }
 
-    /// A later round sees what an earlier one made, so the children are typed only if they keep the declared type.
+    /// A workflow runs its branches side by side, so no message leaves one of them alone.
+fn refuse_branch_schemas(&mut self, labels: &Setting) {
+    for label in labels.items() {
+        let branch = label.text().and_then(|label| self.written.get(&(Kind::Processor, label.to_owned())));
+        if let Some(schema) = branch.and_then(|branch| branch.schema.as_ref()) {
+            let error = Diagnostic::error(schema.span(), "a branch of a workflow can't have a `schema`")
+                .also(label.span, "a workflow uses it here");
+            self.cx.report(error.help("put it beside `workflow`, or beside one of the branch's processors"));
+        }
+    }
+}
+
+/// A later round sees what an earlier one made, so the children are typed only if they keep the declared type.
     fn repeat(&mut self, settings: &mut Setting, flow: Flow) -> Flow {
         let mut trial = settings.field("processors").clone();
         self.uses_left = self.uses_left.saturating_sub(1);
