@@ -5,7 +5,9 @@ mod bloblang;
 mod cargo_way;
 mod command;
 mod dataflow;
+mod differential;
 mod examples;
+mod limits;
 mod reference;
 #[cfg(feature = "server-tests")]
 mod servers;

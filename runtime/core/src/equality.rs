@@ -1,6 +1,11 @@
 //! Bloblang's `==`.
 
+use std::collections::BTreeSet;
+
 use crate::Value;
+
+/// How many items are compared before it pays to remember which containers have been.
+const ITEMS_BEFORE_REMEMBERING: usize = 1 << 16;
 
 impl Value<'_> {
     /// Numbers are equal by value, text by content and timestamps by instant. Other types differ, except that a
@@ -18,6 +23,7 @@ impl Value<'_> {
 /// Works through a list rather than recursing, since a mapping can nest a value without bound.
 fn trees_equal<'a>(left: Value<'a>, right: Value<'a>) -> bool {
     let mut pending = Vec::new();
+    let mut compared = Compared::default();
     let mut next = Some((left, right));
     while let Some(pair) = next {
         let mut may_be_equal = |left: Value<'a>, right: Value<'a>| match left {
@@ -29,11 +35,17 @@ fn trees_equal<'a>(left: Value<'a>, right: Value<'a>) -> bool {
         };
         let alike = match pair {
             (Value::Array(left), Value::Array(right)) => {
-                left.len() == right.len() && left.iter().zip(right).all(|(l, r)| may_be_equal(*l, *r))
+                left.len() == right.len()
+                    && (compared.again(left, right)
+                        || left.iter().zip(right).all(|(l, r)| may_be_equal(*l, *r)))
             }
             (Value::Object(left), Value::Object(right)) => {
                 left.len() == right.len()
-                    && left.iter().zip(right).all(|(l, r)| l.key == r.key && may_be_equal(l.value, r.value))
+                    && (compared.again(left, right)
+                        || left
+                            .iter()
+                            .zip(right)
+                            .all(|(l, r)| l.key == r.key && may_be_equal(l.value, r.value)))
             }
             _ => false,
         };
@@ -43,6 +55,23 @@ fn trees_equal<'a>(left: Value<'a>, right: Value<'a>) -> bool {
         next = pending.pop();
     }
     true
+}
+
+/// Values share their parts, so a small one can stand for an enormous tree. Comparing each pair of parts once
+/// makes the work depend on the memory that they take.
+#[derive(Default)]
+struct Compared {
+    items: usize,
+    pairs: BTreeSet<(usize, usize, usize)>,
+}
+
+impl Compared {
+    /// Notes two containers of one length, and tells whether they were noted before.
+    fn again<T>(&mut self, left: &[T], right: &[T]) -> bool {
+        self.items = self.items.saturating_add(left.len());
+        self.items > ITEMS_BEFORE_REMEMBERING
+            && !self.pairs.insert((left.as_ptr().addr(), right.as_ptr().addr(), left.len()))
+    }
 }
 
 fn scalars_equal(left: Value, right: Value) -> bool {
@@ -91,5 +120,13 @@ mod tests {
             assert_eq!(json(left, arena).equals(json(right, arena)), expected, "{left} == {right}");
         }
         assert!(Value::Bytes(b"a").equals(Value::str("a")) && !Value::Int(-1).equals(Value::Uint(u64::MAX)));
+    }
+
+    #[test]
+    fn shared_parts_are_compared_once() {
+        let arena = &Arena::new();
+        let doubled = || (0..100).fold(Value::Null, |half, _| arena.array([half, half]));
+        let after = |last| arena.array([arena.array([Value::Int(last)]), doubled()]);
+        assert!(after(1).equals(after(1)) && !after(1).equals(after(2)));
     }
 }
