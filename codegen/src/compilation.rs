@@ -13,10 +13,19 @@ use crate::templates::Templates;
 /// The size of a source file, and of a config once its aliases are expanded.
 pub(crate) const MAX_SOURCE_BYTES: usize = 8 << 20;
 
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kafka {
+    Plain,
+    /// With TLS and SCRAM, which take minutes to compile.
+    Secure,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Skips the passes, to give the reference path.
     pub no_optimize: bool,
+    /// Lets a dataflow's executable run on Kafka.
+    pub kafka: Option<Kafka>,
     /// Files of further resources.
     pub resources: Vec<PathBuf>,
     /// Pairs of a dotted path and the YAML to put there.

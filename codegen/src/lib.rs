@@ -27,7 +27,7 @@ pub mod yaml;
 use std::path::Path;
 
 pub use cargo::build;
-pub use compilation::{Compilation, Options};
+pub use compilation::{Compilation, Kafka, Options};
 use emit::Generated;
 use graph::Graph;
 use source::Text;

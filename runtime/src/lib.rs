@@ -93,3 +93,7 @@ pub use pipesmith_io_regex as io_regex;
 pub use pipesmith_io_cron as io_cron;
 #[cfg(feature = "kafka")]
 pub use pipesmith_kafka as kafka;
+#[cfg(feature = "cluster")]
+pub use pipesmith_cluster as cluster;
+#[cfg(feature = "serve")]
+pub use pipesmith_serve as serve;

@@ -33,9 +33,6 @@ pub struct Profile {
     /// Build for another platform, whose Rust target and linker are installed
     #[arg(long, value_name = "TRIPLE")]
     target: Option<String>,
-    /// Link parts that the config doesn't name
-    #[arg(long, value_name = "PARTS", value_delimiter = ',', value_parser = ["kafka", "fluvio", "http", "ui"])]
-    with: Vec<String>,
 }
 
 impl Profile {
@@ -52,11 +49,6 @@ pub struct Executable {
 
 pub fn executable(generated: &Generated, cx: &mut Compilation, profile: &Profile) -> Result<Executable> {
     report::diagnostics(cx)?;
-    if let Some(part) = profile.with.first() {
-        bail!(
-            "`--with {part}` is not supported: this release has no brokers for dataflows, status server or UI"
-        );
-    }
     if let Some(name) = generated.operators.first() {
         bail!("`{name}` is an operator in the package's own Rust, so build with `cargo build`");
     }

@@ -11,3 +11,4 @@ pub mod new;
 pub mod run;
 pub mod template;
 pub mod test;
+pub mod topics;

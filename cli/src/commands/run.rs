@@ -6,7 +6,7 @@ use anyhow::Result;
 use clap::{CommandFactory, Parser};
 
 use crate::build::{self, Profile};
-use crate::config::{self, Reading};
+use crate::config::{self, Part, Reading};
 
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
@@ -31,7 +31,7 @@ struct Own {
 }
 
 const RUN_FLAGS: &str = "\
-Other flags go to the executable: --data-dir DIR, --from-beginning, --drain, --close-windows,
+Other flags go to the executable: --data-dir DIR, --broker URL, --from-beginning, --drain, --close-windows,
 --threads N, --log-level LEVEL, -e NAME=VALUE, -e FILE and --max-message-bytes N.";
 
 /// The executable's flags that are not followed by a value.
@@ -39,7 +39,8 @@ const SWITCHES: [&str; 4] = ["--from-beginning", "--drain", "--close-windows", "
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (own, passed_on) = sort_out(args.words);
-    let own = Own::parse_from([OsString::from("pipesmith run")].into_iter().chain(own));
+    let mut own = Own::parse_from([OsString::from("pipesmith run")].into_iter().chain(own));
+    own.reading.with.extend(Part::for_broker(&passed_on));
     let (graph, mut cx) = own.reading.check(&config::file_or_default(own.file.or(own.config))?)?;
     let generated = pipesmith_codegen::compile(graph, &mut cx);
     Err(build::executable(&generated, &mut cx, &own.profile)?.exec(&passed_on))

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::env::Template;
-use crate::graph::service::{Converter, Start, Topic, Typed, Version};
+use crate::graph::service::{Converter, Start, Topic, Tuning, Typed, Version};
 use crate::source::Text;
 use crate::types::{Reader, Types};
 use crate::yaml::{Section, Yaml};
@@ -20,13 +20,15 @@ const ISOLATIONS: &[(&str, ())] = &[("ReadCommitted", ()), ("ReadUncommitted", (
 struct Defaults {
     converter: Option<Converter>,
     start: Option<Start>,
+    tuning: Tuning,
 }
 
 pub(super) fn read(root: &Section, types: &mut Types, cx: &mut Compilation) -> BTreeMap<String, Arc<Topic>> {
     let config = root.section("config", "`config`", &["converter", "consumer", "producer"], cx);
     let defaults = config.map_or_else(Defaults::default, |config| {
-        check_producer(&config, cx);
-        Defaults { converter: converter(&config, cx), start: start(&config, cx) }
+        let mut tuning = Tuning::default();
+        producer(&config, &mut tuning, cx);
+        Defaults { converter: converter(&config, cx), start: consumer(&config, &mut tuning, cx), tuning }
     });
     let topics = root.map("topics", cx).iter();
     topics.map(|(id, yaml)| (id.to_string(), Arc::new(topic(id, yaml, &defaults, types, cx)))).collect()
@@ -41,6 +43,7 @@ pub(super) fn unknown(id: &Text) -> Topic {
         value: Typed::unknown(id.span()),
         converter: Converter::Json,
         start: Start::End(0),
+        tuning: Tuning::default(),
     }
 }
 
@@ -51,8 +54,9 @@ fn topic(id: &Text, yaml: &Yaml, defaults: &Defaults, types: &mut Types, cx: &mu
     if let Some(text) = section.text("name", cx) {
         topic.name = name(text, cx);
     }
-    topic.start = start(&section, cx).or(defaults.start).unwrap_or(topic.start);
-    check_producer(&section, cx);
+    topic.tuning = defaults.tuning;
+    topic.start = consumer(&section, &mut topic.tuning, cx).or(defaults.start).unwrap_or(topic.start);
+    producer(&section, &mut topic.tuning, cx);
     if let Some((key, _)) = section.entry("remote-cluster-profile") {
         let error = Diagnostic::error(key.span(), format!("`{key}` is not supported"));
         cx.report(
@@ -159,11 +163,12 @@ fn check_name(name: &str, at: &Text, cx: &mut Compilation) {
     cx.report(error);
 }
 
-fn start(parent: &Section, cx: &mut Compilation) -> Option<Start> {
+/// Adds the `consumer` settings to `tuning`, and gives where to start.
+fn consumer(parent: &Section, tuning: &mut Tuning, cx: &mut Compilation) -> Option<Start> {
     const KEYS: &[&str] = &["default_starting_offset", "max_bytes", "isolation"];
     type Position = fn(u64) -> Start;
     let consumer = parent.section("consumer", "`consumer`", KEYS, cx)?;
-    consumer.count("max_bytes", cx);
+    tuning.max_bytes = consumer.count("max_bytes", cx).or(tuning.max_bytes);
     consumer.choice("isolation", ISOLATIONS, cx);
     let offset =
         consumer.section("default_starting_offset", "a starting offset", &["position", "value"], cx)?;
@@ -175,14 +180,16 @@ fn start(parent: &Section, cx: &mut Compilation) -> Option<Start> {
     Some(position?(value))
 }
 
-/// These tune Fluvio's client and change no result, so they are only checked.
-fn check_producer(parent: &Section, cx: &mut Compilation) {
+/// Adds the `producer` settings to `tuning`. A dataflow only ever sees what is committed, so
+/// `isolation` is only checked.
+fn producer(parent: &Section, tuning: &mut Tuning, cx: &mut Compilation) {
     const KEYS: &[&str] = &["batch_size", "linger_ms", "timeout_ms", "compression", "isolation"];
     let Some(producer) = parent.section("producer", "`producer`", KEYS, cx) else { return };
-    for key in ["batch_size", "linger_ms", "timeout_ms"] {
-        producer.count(key, cx);
-    }
-    producer.choice("compression", &["gzip", "snappy", "lz4", "zstd"].map(|name| (name, ())), cx);
+    tuning.batch_size = producer.count("batch_size", cx).or(tuning.batch_size);
+    tuning.linger_ms = producer.count("linger_ms", cx).or(tuning.linger_ms);
+    tuning.timeout_ms = producer.count("timeout_ms", cx).or(tuning.timeout_ms);
+    let codecs = ["gzip", "snappy", "lz4", "zstd"].map(|name| (name, name));
+    tuning.compression = producer.choice("compression", &codecs, cx).or(tuning.compression);
     producer.choice("isolation", ISOLATIONS, cx);
 }
 

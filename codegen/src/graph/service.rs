@@ -42,6 +42,17 @@ pub struct Topic {
     pub value: Typed,
     pub converter: Converter,
     pub start: Start,
+    pub tuning: Tuning,
+}
+
+/// The `consumer` and `producer` settings that tune a cluster's clients.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Tuning {
+    pub max_bytes: Option<u64>,
+    pub batch_size: Option<u64>,
+    pub linger_ms: Option<u64>,
+    pub timeout_ms: Option<u64>,
+    pub compression: Option<&'static str>,
 }
 
 /// A type, and the place that says so.

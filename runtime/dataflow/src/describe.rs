@@ -6,6 +6,7 @@ use pipesmith_core::Result;
 use pipesmith_topics::{Record, Start};
 
 use crate::outputs::Outputs;
+use crate::route::Spread;
 use crate::schedule::Schedule;
 use crate::state::{Column, Row, Schema, Shape};
 
@@ -19,7 +20,7 @@ pub struct Dataflow {
     pub services: Vec<Service>,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Service {
     pub name: &'static str,
     pub sources: Vec<Source>,
@@ -29,24 +30,40 @@ pub struct Service {
     pub states: Vec<State>,
     pub borrowed: Vec<Borrowed>,
     pub window: Option<Window>,
+    pub spread: Spread,
+    pub tuning: Tuning,
 }
 
+/// The file's `consumer` and `producer` settings, for a cluster's clients.
+#[derive(Clone, Copy, Default)]
+pub struct Tuning {
+    pub max_bytes: Option<u64>,
+    pub batch_size: Option<u64>,
+    pub linger_ms: Option<u64>,
+    pub timeout_ms: Option<u64>,
+    pub compression: Option<&'static str>,
+}
+
+#[derive(Clone)]
 pub struct Source {
     pub(crate) origin: Origin,
     pub(crate) handler: Handler,
 }
 
+#[derive(Clone)]
 pub(crate) enum Origin {
     Topic { name: String, start: Start },
     Schedule(Schedule),
 }
 
+#[derive(Clone)]
 pub struct State {
     pub(crate) schema: Schema,
     pub(crate) ttl: Option<Duration>,
 }
 
 /// Another service's state, read through `from:`.
+#[derive(Clone)]
 pub struct Borrowed {
     pub service: &'static str,
     pub state: &'static str,
@@ -64,14 +81,14 @@ pub struct Window {
 }
 
 impl Service {
-    pub(crate) fn source_topics(&self) -> impl Iterator<Item = (&str, Start)> {
+    pub fn source_topics(&self) -> impl Iterator<Item = (&str, Start)> {
         self.sources.iter().filter_map(|source| match &source.origin {
             Origin::Topic { name, start } => Some((name.as_str(), *start)),
             Origin::Schedule(_) => None,
         })
     }
 
-    pub(crate) fn written_topics(&self) -> impl Iterator<Item = &str> {
+    pub fn written_topics(&self) -> impl Iterator<Item = &str> {
         self.sinks.iter().chain(&self.dead_letter).map(String::as_str)
     }
 

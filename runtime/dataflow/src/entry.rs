@@ -6,11 +6,13 @@ use std::process::ExitCode;
 
 use pipesmith_core::{Result, error};
 use pipesmith_host::flags::{RunFlags, Usage};
-use pipesmith_host::{log, stop};
-use pipesmith_topics::commands::{Command, consume, produce, topics};
+use pipesmith_host::log;
+use pipesmith_host::stop::{self, Stop};
+use pipesmith_topics::commands::{self, Command, Connect, consume, produce, topics};
 
 use crate::describe::Dataflow;
-use crate::{engine, state_command};
+use crate::engine::embedded;
+use crate::state_command;
 
 const COMMANDS: [Command; 4] = [produce::COMMAND, consume::COMMAND, topics::COMMAND, state_command::COMMAND];
 
@@ -21,13 +23,30 @@ Commands, each with a --help of its own:
   topics   List, create, delete and limit topics
   state    List and query services' state";
 
+/// A kind of cluster that an executable can run on.
+pub struct Cluster {
+    /// Opens the topics at an address, for the commands.
+    pub connect: Connect,
+    pub run: fn(Dataflow, address: &str, &RunFlags, &Stop) -> Result<()>,
+}
+
 /// The `main` of a dataflow's executable. `assemble` is called once the flags have been applied.
 pub fn main(assemble: fn() -> Result<Dataflow>) -> ExitCode {
+    start(assemble, None)
+}
+
+/// As [`main`], for an executable that takes `--broker`.
+pub fn main_with(assemble: fn() -> Result<Dataflow>, cluster: Cluster) -> ExitCode {
+    commands::link(cluster.connect);
+    start(assemble, Some(&cluster))
+}
+
+fn start(assemble: fn() -> Result<Dataflow>, cluster: Option<&Cluster>) -> ExitCode {
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
     if let Some(command) = args.first().and_then(|name| find(name.to_str()?)) {
         return command.execute(args.split_off(1));
     }
-    match RunFlags::parse(args).map(|flags| run(assemble, &flags)) {
+    match RunFlags::parse(args).map(|flags| run(assemble, cluster, &flags)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(cause)) => {
             log::fatal(&cause);
@@ -53,11 +72,15 @@ fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.name == name)
 }
 
-fn run(assemble: fn() -> Result<Dataflow>, flags: &RunFlags) -> Result<()> {
+fn run(assemble: fn() -> Result<Dataflow>, cluster: Option<&Cluster>, flags: &RunFlags) -> Result<()> {
     pipesmith_host::start(flags)?;
     pipesmith_guard::silence_caught_panics();
     // What a step prints belongs in the log.
     rustix::stdio::dup2_stdout(std::io::stderr())
         .map_err(|cause| error!("cannot redirect stdout: {cause}"))?;
-    engine::run(assemble()?, flags, stop::process())
+    match (flags.broker(), cluster) {
+        (None, _) => embedded::run(assemble()?, flags, stop::process()),
+        (Some(address), Some(cluster)) => (cluster.run)(assemble()?, &address, flags, stop::process()),
+        (Some(_), None) => Err(commands::no_cluster()),
+    }
 }

@@ -6,9 +6,10 @@
 
 mod context;
 mod describe;
-mod engine;
+pub mod engine;
 mod entry;
 mod outputs;
+mod route;
 mod schedule;
 mod sql;
 mod state;
@@ -16,11 +17,12 @@ mod state_command;
 mod window;
 
 pub use context::{KeyType, enter_window, in_windows, key, partition, window};
-pub use describe::{Borrowed, Dataflow, Handler, Service, Source, State, Window};
-pub use entry::{command, main};
-pub use pipesmith_guard::step;
+pub use describe::{Borrowed, Dataflow, Handler, Service, Source, State, Tuning, Window};
+pub use entry::{Cluster, command, main, main_with};
 pub use outputs::Outputs;
+pub use pipesmith_guard::step;
 pub use pipesmith_topics::{Record, Start};
+pub use route::Spread;
 pub use sql::{ColumnSchema, LazyDf, Rows, StateFrame, frame, sql};
 pub use state::{
     Cell, ColumnType, ColumnValue, CountItem, Counter, Row, RowHandle, count_items, counter, counts, row,

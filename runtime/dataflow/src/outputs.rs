@@ -3,11 +3,14 @@
 use pipesmith_core::Result;
 use pipesmith_topics::{Appends, Record, TopicId};
 
+use crate::route::Route;
+
 /// The sinks of the running service. What is sent stands only if the whole source record succeeds.
 pub struct Outputs<'a> {
     pub(crate) appends: &'a mut Appends,
     pub(crate) sinks: &'a [TopicId],
     pub(crate) timestamp: i64,
+    pub(crate) route: Option<&'a Route<'a>>,
 }
 
 impl Outputs<'_> {

@@ -1,13 +1,16 @@
 //! Cron schedules, in UTC.
 
+use std::sync::Arc;
+
 use chrono::DateTime;
 use croner::Cron;
 use pipesmith_core::{Result, error};
 
+#[derive(Clone)]
 pub(crate) struct Schedule {
     pub name: String,
     /// A closure, so that the linker drops the calendar from dataflows that have no schedule.
-    next_after: Box<dyn Fn(i64) -> Option<i64> + Send>,
+    next_after: Arc<dyn Fn(i64) -> Option<i64> + Send + Sync>,
 }
 
 impl Schedule {
@@ -17,7 +20,7 @@ impl Schedule {
             let time = DateTime::from_timestamp(millis.div_euclid(1000), 0)?;
             Some(cron.find_next_occurrence(&time, false).ok()?.timestamp_millis())
         };
-        Ok(Self { name: name.to_owned(), next_after: Box::new(next_after) })
+        Ok(Self { name: name.to_owned(), next_after: Arc::new(next_after) })
     }
 
     /// The first tick after this time, if there ever is one.

@@ -159,6 +159,6 @@ fn delete(directory: &Path, name: &str, with_offsets: bool) -> Result<(), Exit> 
     if let Some(other) = found.iter().find(|other| *other != consumer) {
         return Err(error!("{name} could be {consumer} or {other}: give the whole name").into());
     }
-    let _stopped = RunLock::acquire(directory, engine::LOCK_KIND, &consumer.group)?;
+    let _stopped = RunLock::acquire(directory, engine::embedded::LOCK_KIND, &consumer.group)?;
     Ok(store.delete_consumer(consumer, with_offsets)?)
 }

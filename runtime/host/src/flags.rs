@@ -18,6 +18,7 @@ Runs the stream that this executable was built from.
 
 Options:
       --data-dir DIR         Where embedded topics and state live [PIPESMITH_DATA_DIR, or .pipesmith]
+      --broker ADDRESS       Keep them on a cluster instead: kafka://HOST:PORT [PIPESMITH_BROKER]
       --from-beginning       Start a source that has no saved offset at offset 0
       --drain                Exit once every source is read to its end
       --close-windows        With --drain, flush open windows first
@@ -38,6 +39,7 @@ pub fn current() -> &'static RunFlags {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct RunFlags {
     pub data_dir: Option<PathBuf>,
+    pub broker: Option<String>,
     pub from_beginning: bool,
     pub drain: bool,
     pub close_windows: bool,
@@ -67,6 +69,7 @@ impl RunFlags {
         while let Some(arg) = parser.next()? {
             match arg {
                 Long("data-dir") => flags.data_dir = Some(parser.value()?.into()),
+                Long("broker") => flags.broker = Some(parser.value()?.string()?),
                 Long("from-beginning") => flags.from_beginning = true,
                 Long("drain") => flags.drain = true,
                 Long("close-windows") => flags.close_windows = true,
@@ -79,19 +82,24 @@ impl RunFlags {
                     flags.log_level = Some(value(&mut parser, "--log-level", expected)?);
                 }
                 Short('e') | Long("env" | "env-file") => flags.env.push(parser.value()?.string()?),
-                Long(name @ ("http" | "ui" | "broker")) => return Err(not_built_in(&format!("--{name}"))),
+                Long(name @ ("http" | "ui")) => return Err(not_built_in(&format!("--{name}"))),
                 Short('h') | Long("help") => return Err(Usage::Help),
                 Short('V') | Long("version") => return Err(Usage::Version),
                 _ => return Err(arg.unexpected().into()),
             }
         }
-        if std::env::var_os("PIPESMITH_BROKER").is_some_and(|broker| !broker.is_empty()) {
-            return Err(not_built_in("PIPESMITH_BROKER"));
-        }
         if flags.close_windows && !flags.drain {
             return Err(Usage::Wrong("--close-windows needs --drain".to_owned()));
         }
         Ok(flags)
+    }
+
+    /// The address of the cluster that topics live on, if they are not embedded.
+    pub fn broker(&self) -> Option<String> {
+        self.broker
+            .clone()
+            .or_else(|| crate::env::var("PIPESMITH_BROKER"))
+            .filter(|address| !address.is_empty())
     }
 
     /// The folder of embedded topics and state.

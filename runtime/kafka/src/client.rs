@@ -1,5 +1,7 @@
 //! What consumers and producers share: how to reach the cluster, and what to log about it.
 
+use std::pin::pin;
+use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use pipesmith_connector::{loopback_for_localhost, redacted, split_commas};
@@ -72,6 +74,17 @@ fn address(broker: &str) -> String {
     match broker.rsplit_once(':') {
         Some((host, port)) => format!("{}:{port}", loopback_for_localhost(host)),
         None => loopback_for_localhost(&broker).to_owned(),
+    }
+}
+
+/// The admin client's own thread completes its futures, which are too rare to need an executor.
+pub fn wait_for<T>(future: impl Future<Output = T>) -> T {
+    let mut future = pin!(future);
+    loop {
+        match future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => return outcome,
+            Poll::Pending => std::thread::sleep(Duration::from_millis(5)),
+        }
     }
 }
 

@@ -3,11 +3,14 @@
 //! Wombat has two families of settings: `kafka`, and `kafka_franz` with `redpanda`. The modules
 //! `kafka` and `franz` translate each into the one reader and the one writer.
 
-mod client;
+pub mod client;
 pub mod input;
 pub mod output;
 pub mod security;
 mod size;
+
+pub use input::native::headers;
+pub use rdkafka;
 
 /// The metadata that tells a record without a value from one whose value is empty.
 const TOMBSTONE: &[u8] = b"kafka_tombstone_message";

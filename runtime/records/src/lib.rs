@@ -48,6 +48,15 @@ pub fn from_json<T: Record>(text: &[u8]) -> Result<T> {
     Arena::with(|arena| T::read_json(text, arena))
 }
 
+/// Appends a form of the record that loses nothing, as JSON's renames and numbers may.
+pub fn pack<T: Record>(record: &T, out: &mut Vec<u8>) {
+    Arena::with(|arena| pipesmith_core::packed::write(record.to_value(arena), out));
+}
+
+pub fn unpack<T: Record>(packed: &[u8]) -> Result<T> {
+    Arena::with(|arena| Ok(T::from_value(pipesmith_core::packed::read(packed, arena))?))
+}
+
 fn read_whole<T: Record>(text: &[u8], arena: &Arena) -> Result<T> {
     Ok(T::from_value(json::parse(text, arena)?)?)
 }

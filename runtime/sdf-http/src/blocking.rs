@@ -7,14 +7,16 @@ use anyhow::Result;
 use pipesmith_core::limits::max_message_bytes;
 use ureq::Agent;
 use ureq::http::{Method, Request, Response};
+use ureq::tls::TlsConfig;
 
 /// A step that waits holds up its service, so it may not wait for ever.
 const TIMEOUT: Duration = Duration::from_secs(300);
 
 static AGENT: LazyLock<Agent> = LazyLock::new(|| {
     let config = Agent::config_builder().http_status_as_error(false).allow_non_standard_methods(true);
+    let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(pipesmith_tls::provider()).build();
     // As under SDF, a redirect is handed to the caller.
-    config.max_redirects(0).timeout_global(Some(TIMEOUT)).build().into()
+    config.tls_config(tls).max_redirects(0).timeout_global(Some(TIMEOUT)).build().into()
 });
 
 /// Sends a request, and reads the whole response.

@@ -97,7 +97,7 @@ impl Identity {
 }
 
 #[expect(deprecated, reason = "ring has no post-quantum key exchange; aws-lc would add minutes to a first build")]
-fn provider() -> Arc<CryptoProvider> {
+pub fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
 

@@ -25,7 +25,7 @@ pub struct Settings {
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
     let Settings { name: topic, consumer, start_from_oldest } = settings;
     let flags = flags::current();
-    let store = Store::open(&flags.data_dir())?;
+    let store = crate::open_store()?;
     store.create_topics([topic.as_str()])?;
     let lock = RunLock::acquire(&flags.data_dir(), "consumer", &format!("{consumer} of topic {topic}"))?;
 

@@ -2,3 +2,15 @@
 
 pub mod input;
 pub mod output;
+
+use pipesmith_core::{Result, bail};
+use pipesmith_host::flags;
+use pipesmith_topics::Store;
+
+fn open_store() -> Result<Store> {
+    let flags = flags::current();
+    if flags.broker().is_some() {
+        bail!("`topic` works on embedded topics, and a broker is set; for Kafka's, use `kafka_franz`");
+    }
+    Store::open(&flags.data_dir())
+}

@@ -4,7 +4,6 @@ use std::sync::mpsc::{self, Receiver, SendError, SyncSender};
 
 use pipesmith_bloblang::Interpolation;
 use pipesmith_core::{Arena, Message, Result, Site, error};
-use pipesmith_host::flags;
 use pipesmith_pipeline::{Ack, Cause, Output, chunk};
 use pipesmith_topics::{Appends, Headers, Record, Store, TopicId, Transaction, now_millis};
 
@@ -18,7 +17,7 @@ pub struct Settings {
 }
 
 pub fn build(Settings { name, key }: Settings, _: Site) -> Result<Box<dyn Output>> {
-    let store = Store::open(&flags::current().data_dir())?;
+    let store = crate::open_store()?;
     store.create_topics([name.as_str()])?;
     let mut appends = Appends::default();
     let mut writer = Writer { topic: appends.topic(&name), store, appends, key, headers: Vec::new() };

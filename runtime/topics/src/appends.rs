@@ -20,6 +20,8 @@ pub struct TopicId(usize);
 #[derive(Debug, Default)]
 pub struct Appends {
     topics: Vec<(String, BatchBuilder)>,
+    /// For each topic, the largest record that it takes, if that is known.
+    limits: Vec<Option<usize>>,
     packed: Vec<(TopicId, Packed)>,
     undo: Vec<(TopicId, Mark)>,
     ordinals: u64,
@@ -32,6 +34,11 @@ impl Appends {
             self.topics.push((name.to_owned(), BatchBuilder::default()));
             self.topics.len() - 1
         }))
+    }
+
+    /// Makes a record fail if it is larger than its topic, on a cluster, would take.
+    pub fn limit_records(&mut self, limit: impl Fn(&str) -> Option<usize>) {
+        self.limits = self.topics.iter().map(|(name, _)| limit(name)).collect();
     }
 
     pub fn push(&mut self, topic: TopicId, record: &Record) -> Result<()> {
@@ -48,10 +55,16 @@ impl Appends {
     ) -> Result<()> {
         let builder = &mut self.topics[topic.0].1;
         self.undo.push((topic, builder.mark()));
-        let before = builder.size();
+        let (before, counted) = (builder.size(), self.bytes);
         let size = builder.push_with(record, self.ordinals, write)?;
         self.ordinals += 1;
         self.bytes += builder.size() - before;
+        if let Some(&Some(limit)) = self.limits.get(topic.0)
+            && self.bytes - counted > limit
+        {
+            let (size, name) = (self.bytes - counted, &self.topics[topic.0].0);
+            bail!("a record of {size} bytes is too large for the topic {name}, which takes {limit}");
+        }
         check_size(size)
     }
 
@@ -82,7 +95,7 @@ impl Appends {
     }
 
     /// Takes out every batch, with its topic, and how many sequence numbers they span.
-    pub(crate) fn take(&mut self) -> (Vec<(&str, Packed)>, u64) {
+    pub fn take(&mut self) -> (Vec<(&str, Packed)>, u64) {
         self.undo.clear();
         self.bytes = 0;
         for (index, (_, builder)) in self.topics.iter_mut().enumerate() {

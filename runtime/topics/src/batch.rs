@@ -22,7 +22,7 @@ const MAX_EXPANSION: usize = 255;
 /// A compressed batch with its checksum.
 #[derive(Debug)]
 pub struct Packed {
-    pub(crate) bytes: Vec<u8>,
+    pub bytes: Vec<u8>,
     pub(crate) records: u64,
     /// The place of the first record among all those of its transaction.
     pub(crate) first_ordinal: u64,
@@ -172,7 +172,7 @@ struct Entry {
 impl Batch {
     /// Replaces the records with those of `packed`, the first of which has this sequence number.
     /// `None` means that the bytes are damaged, and leaves no records.
-    pub(crate) fn unpack(&mut self, packed: &[u8], sequence: u64) -> Option<()> {
+    pub fn unpack(&mut self, packed: &[u8], sequence: u64) -> Option<()> {
         self.entries.clear();
         self.decompress(packed)?;
         self.read_index(sequence).or_else(|| {

@@ -1,4 +1,6 @@
 //! The connectors, against real servers on loopback. Run them with `tests/servers`.
 
+mod cluster;
+mod kafka;
 mod kafka_broker;
 mod support;

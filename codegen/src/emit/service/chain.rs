@@ -21,6 +21,8 @@ pub(super) struct Functions<'a> {
     /// A handler for each topic or schedule that is read, after the first source that reads it.
     pub sources: Vec<(&'a Source, Ident)>,
     pub flush: Option<Ident>,
+    /// Runs the partition's steps on a record that another copy routed here.
+    pub resume: Option<Ident>,
 }
 
 /// What happens to a record from some point on.
@@ -40,7 +42,12 @@ impl Rest {
     }
 }
 
-pub(super) fn emit<'a>(emitter: &mut Emitter, service: &'a Service, dataflow: &Dataflow) -> Functions<'a> {
+pub(super) fn emit<'a>(
+    emitter: &mut Emitter,
+    service: &'a Service,
+    dataflow: &Dataflow,
+    by_key: bool,
+) -> Functions<'a> {
     let mut chains = Chains { emitter, service, dataflow, scopes: ServiceScopes::default() };
     let position = |operator| service.steps.iter().position(|step| step.operator == operator);
     let (steps, flush) = service.steps.split_at(position(Operator::Flush).unwrap_or(service.steps.len()));
@@ -52,9 +59,13 @@ pub(super) fn emit<'a>(emitter: &mut Emitter, service: &'a Service, dataflow: &D
         Some(step) => (Some(chains.flush(step, sinks)), Rest::nothing()),
         None => (None, sinks),
     };
+    let mut resume = None;
     if let [assign_key, keyed @ ..] = within {
         rest = chains.steps(keyed, Access::Keyed, rest);
-        rest = chains.step(assign_key, Access::Whole, rest);
+        rest = match by_key {
+            true => chains.routable(assign_key, rest, &mut resume),
+            false => chains.step(assign_key, Access::Whole, rest),
+        };
     }
     if service.window.is_some() {
         let body = rest.body;
@@ -65,7 +76,7 @@ pub(super) fn emit<'a>(emitter: &mut Emitter, service: &'a Service, dataflow: &D
     let trunk = chains.function("service", service.name.span(), &merged, rest.body);
     let sources =
         by_topic(&service.sources).into_iter().map(|group| (group[0], chains.sources(&group, &trunk)));
-    Functions { sources: sources.collect(), flush }
+    Functions { sources: sources.collect(), flush, resume }
 }
 
 /// A service has one offset in a topic, so the sources that read the same one share a handler.
@@ -160,6 +171,25 @@ impl Chains<'_, '_> {
             }
         });
         name
+    }
+
+    /// An `assign-key` whose partition may run on another copy, which then calls `resume`.
+    fn routable(&mut self, assign_key: &Step, rest: Rest, resume: &mut Option<Ident>) -> Rest {
+        let keyed = self.function("keyed", assign_key.span, &assign_key.signature.input.ty, rest.body);
+        let name = resume.insert(self.emitter.name("resume", assign_key.span));
+        self.emitter.item(quote! {
+            fn #name(key: Option<&[u8]>, packed: &[u8], timestamp: i64, out: &mut flow::Outputs) -> records::Result<()> {
+                #keyed(key, records::unpack(packed)?, timestamp, out)
+            }
+        });
+        let call = self.call(assign_key, Access::Whole, true);
+        Rest::reading(quote! {
+            let state_key = #call;
+            if out.routes() {
+                return out.route(state_key, key, |buffer| records::pack(&value, buffer));
+            }
+            flow::partition(state_key, || #keyed(key, value, timestamp, out))
+        })
     }
 
     /// Hands the record to every sink.

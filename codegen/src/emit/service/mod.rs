@@ -3,6 +3,7 @@
 mod chain;
 mod package;
 mod scope;
+mod spread;
 mod step;
 
 use std::time::Duration;
@@ -11,6 +12,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{Emitter, optional, rust, types};
+use crate::Kafka;
 use crate::env::Template;
 use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
 use crate::types::{Shape, Types};
@@ -34,7 +36,12 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
             })
         }
     });
-    quote!(flow::main(assemble))
+    let Some(kafka) = emitter.cx.options.kafka else { return quote!(flow::main(assemble)) };
+    if kafka == Kafka::Secure {
+        emitter.feature("kafka-openssl");
+    }
+    let cluster = emitter.runtime("cluster::KAFKA");
+    quote!(flow::main_with(assemble, #cluster))
 }
 
 /// Adds what the users' Rust can reach: the types, and the crates that it asks for.
@@ -56,7 +63,10 @@ fn link(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) {
 }
 
 fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> TokenStream {
-    let functions = chain::emit(emitter, service, dataflow);
+    // Only a cluster can spread the work, so no other executable carries the code for it.
+    let spread = emitter.cx.options.kafka.map_or(spread::Spread::Never, |_| spread::of(service, dataflow));
+    let functions = chain::emit(emitter, service, dataflow, spread == spread::Spread::ByKey);
+    let (spread, tuning) = (spread::emit(spread, functions.resume.as_ref()), spread::tuning(service));
     let sources: Vec<_> =
         functions.sources.iter().map(|(each, handler)| source(emitter, each, handler)).collect();
     let topics = service.sinks.iter().filter_map(|sink| sink.topic.as_ref());
@@ -78,6 +88,8 @@ fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> Tok
             states: Vec::from([#(#states),*]),
             borrowed: Vec::from([#(#borrowed),*]),
             window: #window,
+            spread: #spread,
+            tuning: #tuning,
         }
     }
 }

@@ -4,13 +4,14 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
+use pipesmith_core::{Result, error};
 use pipesmith_host::lock;
 use pipesmith_host::stop::Stop;
 
 /// How often an idle worker looks for other processes' commits, and at the clock.
 const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
-pub(super) struct Coordinator {
+pub struct Coordinator {
     workers: usize,
     drain: bool,
     stop: Stop,
@@ -44,8 +45,34 @@ impl Coordinator {
         &self.stop
     }
 
+    /// Runs each worker on a thread, and `meanwhile` every `interval`, until all have ended.
+    pub fn run_all(
+        &self,
+        workers: impl Iterator<Item = impl FnOnce() -> Result<()> + Send>,
+        interval: Duration,
+        mut meanwhile: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
+        std::thread::scope(|scope| {
+            let _stop_on_return = self.stop_on_drop();
+            let mut threads = Vec::new();
+            for worker in workers {
+                threads.push(pipesmith_host::thread_builder("service").spawn_scoped(scope, || {
+                    let _stop_on_return = self.stop_on_drop();
+                    worker()
+                })?);
+            }
+            while !threads.is_empty() && self.stop.sleep(interval) {
+                meanwhile()?;
+            }
+            let outcomes = threads.into_iter().map(|thread| thread.join());
+            outcomes
+                .map(|outcome| outcome.unwrap_or_else(|_| Err(error!("the engine panicked"))))
+                .fold(Ok(()), Result::and)
+        })
+    }
+
     /// However its holder ends, the other threads end too.
-    pub fn stop_on_drop(&self) -> impl Drop {
+    fn stop_on_drop(&self) -> impl Drop {
         struct Guard<'a>(&'a Coordinator);
         impl Drop for Guard<'_> {
             fn drop(&mut self) {
@@ -57,8 +84,9 @@ impl Coordinator {
     }
 
     /// Calls `round` until the run is over. It returns whether it did any work.
-    pub fn drive<E>(&self, mut round: impl FnMut(Turn) -> Result<bool, E>) -> Result<(), E> {
-        let _stop_on_return = self.stop_on_drop();
+    pub(super) fn drive(&self, mut round: impl FnMut(Turn) -> Result<bool>) -> Result<()> {
+        // A worker that starts again after a fault must not be counted as idle twice.
+        self.next_turn(&mut lock(&self.shared), None);
         let mut idle_in = None;
         while !self.stop.requested() {
             let turn = lock(&self.shared).turn;

@@ -4,7 +4,7 @@ use crate::describe::Service;
 
 /// Puts services that share state together, and makes at most `threads` groups. Within a group, a
 /// state's owner comes before its readers.
-pub(super) fn groups(services: Vec<Service>, threads: Option<usize>) -> Vec<Vec<Service>> {
+pub fn groups(services: Vec<Service>, threads: Option<usize>) -> Vec<Vec<Service>> {
     let mut groups: Vec<Vec<Service>> = Vec::new();
     for service in services {
         let linked = |other: &Service| service.borrows_from(other) || other.borrows_from(&service);
@@ -28,7 +28,7 @@ fn owners_first(group: Vec<Service>) -> Vec<Service> {
 }
 
 /// The services that have windows, each after all that feed it through topics or state.
-pub(super) fn windowed_upstream_first(services: &[Service]) -> Vec<&'static str> {
+pub fn windowed_upstream_first(services: &[Service]) -> Vec<&'static str> {
     let is_fed_by = |service: &Service, other: &Service| {
         let writes = |(source, _)| other.written_topics().any(|written| written == source);
         service.borrows_from(other) || service.source_topics().any(writes)

@@ -9,6 +9,7 @@ use pipesmith_topics::{Appends, Consumer, Headers, Record, TopicId};
 use crate::context;
 use crate::describe::{Handler, Service, Window, millis};
 use crate::outputs::Outputs;
+use crate::route::{Origin, Resume, Route, Routed, Spread};
 use crate::state::ServiceState;
 use crate::window::Grid;
 
@@ -22,6 +23,10 @@ pub(super) struct RunningService {
     sinks: Vec<TopicId>,
     dead_letter: Option<TopicId>,
     window: Option<Window>,
+    /// Set in the first half of a service that spreads by key.
+    routes_to: Option<TopicId>,
+    /// Set in the second half.
+    resume: Option<Resume>,
     /// The tables that have a `ttl`, with it in milliseconds.
     lifetimes: Vec<(usize, i64)>,
     next_sweep: i64,
@@ -39,7 +44,7 @@ struct Quiet {
 /// Where a record came from.
 #[derive(Clone, Copy)]
 pub(super) enum Place<'a> {
-    Topic { name: &'a str, offset: u64 },
+    Topic(Origin<'a>),
     Schedule { name: &'a str },
     Window { start: i64, end: i64 },
 }
@@ -55,6 +60,12 @@ impl RunningService {
             sinks: service.sinks.iter().map(|topic| appends.topic(topic)).collect(),
             dead_letter: service.dead_letter.as_deref().map(|topic| appends.topic(topic)),
             window: service.window,
+            routes_to: if let Spread::Routing(topic) = &service.spread {
+                Some(appends.topic(topic))
+            } else {
+                None
+            },
+            resume: if let Spread::Routed(resume) = service.spread { Some(resume) } else { None },
             lifetimes: lifetimes.collect(),
             next_sweep: i64::MIN,
             quiet: None,
@@ -75,7 +86,28 @@ impl RunningService {
         appends: &mut Appends,
     ) -> bool {
         self.quiet = None;
-        match self.attempt(record.timestamp, appends, |outputs| handler(record, outputs)) {
+        if let Some(resume) = self.resume
+            && let Some(routed) = Routed::read(record)
+        {
+            let outcome = self
+                .attempt(routed.original.timestamp, None, appends, |outputs| routed.resume(resume, outputs));
+            return self.conclude(outcome, &routed.original, Place::Topic(routed.origin), appends);
+        }
+        let route = self.routes_to.and_then(|topic| self.route(topic, record, place));
+        let outcome =
+            self.attempt(record.timestamp, route.as_ref(), appends, |outputs| handler(record, outputs));
+        self.conclude(outcome, record, place, appends)
+    }
+
+    fn route<'a>(&self, topic: TopicId, record: &Record<'a>, place: Place<'a>) -> Option<Route<'a>> {
+        let Place::Topic(origin) = place else { return None };
+        let bare = Record { timestamp: record.timestamp, ..Record::default() };
+        Some(Route { topic, origin, original: if self.dead_letter.is_some() { *record } else { bare } })
+    }
+
+    #[inline]
+    fn conclude(&self, outcome: Result<bool>, record: &Record, place: Place, appends: &mut Appends) -> bool {
+        match outcome {
             Ok(moved_watermark) => {
                 if moved_watermark {
                     self.flush_due_windows(appends);
@@ -94,11 +126,12 @@ impl RunningService {
     fn attempt(
         &self,
         timestamp: i64,
+        route: Option<&Route>,
         appends: &mut Appends,
         work: impl FnOnce(&mut Outputs) -> Result<()>,
     ) -> Result<bool> {
         context::write(|context| context.running = self.index);
-        let mut outputs = Outputs { appends, sinks: &self.sinks, timestamp };
+        let mut outputs = Outputs { appends, sinks: &self.sinks, timestamp, route };
         if let Err(cause) = pipesmith_guard::catch_panic(self.name, || work(&mut outputs)) {
             appends.discard();
             context::write(context::Context::discard);
@@ -119,8 +152,11 @@ impl RunningService {
         };
         note("error", cause);
         note("service", &self.name);
-        if let Place::Topic { name, offset } = place {
-            note("source_topic", &name);
+        if let Place::Topic(Origin { topic, partition, offset }) = place {
+            note("source_topic", &topic);
+            if let Some(partition) = partition {
+                note("source_partition", &partition);
+            }
             note("source_offset", &offset);
         }
         match appends.push(topic, &Record { headers: Headers(&headers), ..*record }) {
@@ -157,7 +193,7 @@ impl RunningService {
         if let Some(flush) = window.flush {
             let end = Grid::of(window).end(start);
             context::set_window(Some(start));
-            if let Err(cause) = self.attempt(end, appends, flush) {
+            if let Err(cause) = self.attempt(end, None, appends, flush) {
                 let value = &self.state(|state| state.window_json(start, end));
                 let record = Record { value, timestamp: end, ..Record::default() };
                 self.reject(&record, Place::Window { start, end }, &cause, appends);
@@ -197,7 +233,12 @@ impl RunningService {
 impl Display for Place<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Topic { name, offset } => write!(f, "topic {name} offset {offset}"),
+            Self::Topic(Origin { topic, partition: None, offset }) => {
+                write!(f, "topic {topic} offset {offset}")
+            }
+            Self::Topic(Origin { topic, partition: Some(partition), offset }) => {
+                write!(f, "topic {topic} partition {partition} offset {offset}")
+            }
             Self::Schedule { name } => write!(f, "a tick of schedule {name}"),
             Self::Window { start, end } => write!(f, "the window from {start} to {end}"),
         }

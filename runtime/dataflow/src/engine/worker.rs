@@ -4,39 +4,29 @@ use std::time::{Duration, Instant};
 
 use pipesmith_core::{Result, error};
 use pipesmith_host::stop::Stop;
-use pipesmith_topics::{Appends, Consumer, Position, Reader, Record, Store, Transaction, now_millis};
+use pipesmith_topics::{Appends, Consumer, Record, now_millis};
 
 use super::coordinator::Coordinator;
+use super::link::{self, Arrival, Input, Link, Taken};
 use super::service::{Place, RunningService};
-use crate::context;
 use crate::describe::{Handler, Origin, Service};
 use crate::schedule::Schedule;
 use crate::state::{Address, Layout, ServiceState};
 use crate::window::{self, Grid};
+use crate::{context, route};
 
 /// A round that has more to read commits after this long, so that results keep flowing.
 const ROUND_TIME: Duration = Duration::from_millis(200);
 const RECORDS_PER_CLOCK_CHECK: u32 = 16;
 
-pub(super) struct Worker {
-    store: Store,
+pub struct Worker<L> {
+    link: L,
     services: Vec<RunningService>,
     /// The services' states, until [`install`](Self::install) gives them to the thread.
     states: Vec<ServiceState>,
     inputs: Vec<Input>,
     timers: Vec<Timer>,
     appends: Appends,
-    /// Every record below this sequence number has been read.
-    read_up_to: u64,
-}
-
-struct Input {
-    service: usize,
-    reader: Reader,
-    /// More than one if the service names the topic as a source more than once.
-    handlers: Vec<Handler>,
-    /// `next` is as last committed.
-    position: Position,
 }
 
 struct Timer {
@@ -47,40 +37,25 @@ struct Timer {
     next_tick: Option<i64>,
 }
 
-impl Worker {
-    /// `positions` says where every topic source starts.
-    pub fn new(store: Store, dataflow: &str, group: Vec<Service>, positions: &[Position]) -> Result<Self> {
+impl<L: Link> Worker<L> {
+    /// Loads the group's state.
+    pub fn new(mut link: L, dataflow: &str, group: Vec<Service>) -> Result<Self> {
         let consumer = |service: &Service| Consumer::new(dataflow, service.name);
-        let load = |index: usize| load_state(&store, &consumer(&group[index]), &group, index);
+        let load = |index: usize| load_state(&mut link, &consumer(&group[index]), &group, index);
         let states = (0..group.len()).map(load).collect::<Result<_>>()?;
 
-        let (mut services, mut inputs, mut timers) = (Vec::new(), Vec::<Input>::new(), Vec::new());
+        let (inputs, mut services, mut timers) = (link::inputs(&group), Vec::new(), Vec::new());
         let mut appends = Appends::default();
         for (index, service) in group.into_iter().enumerate() {
-            let consumer = consumer(&service);
-            services.push(RunningService::new(&service, consumer.clone(), index, &mut appends));
+            services.push(RunningService::new(&service, consumer(&service), index, &mut appends));
             for source in service.sources {
-                let handler = source.handler;
-                match source.origin {
-                    Origin::Schedule(schedule) => {
-                        timers.push(Timer { service: index, schedule, handler, next_tick: None });
-                    }
-                    Origin::Topic { name, .. } => {
-                        let is_its =
-                            |position: &Position| position.consumer == consumer && position.topic == name;
-                        if let Some(input) = inputs.iter_mut().find(|input| is_its(&input.position)) {
-                            input.handlers.push(handler);
-                        } else if let Some(position) =
-                            positions.iter().find(|position| is_its(position)).cloned()
-                        {
-                            let reader = Reader::new(&name, position.next);
-                            inputs.push(Input { service: index, reader, handlers: vec![handler], position });
-                        }
-                    }
+                if let Origin::Schedule(schedule) = source.origin {
+                    timers.push(Timer { service: index, schedule, handler: source.handler, next_tick: None });
                 }
             }
         }
-        Ok(Self { store, services, states, inputs, timers, appends, read_up_to: 0 })
+        appends.limit_records(|topic| link.max_record_bytes(topic));
+        Ok(Self { link, services, states, inputs, timers, appends })
     }
 
     pub fn run(mut self, coordinator: &Coordinator) -> Result<()> {
@@ -89,13 +64,13 @@ impl Worker {
     }
 
     /// Must be called once, on the thread that runs the rounds.
-    pub fn install(&mut self) {
+    pub(super) fn install(&mut self) {
         context::install(std::mem::take(&mut self.states));
     }
 
     /// Does what there is to do at the time `now`, or a commit's worth of it. Returns whether it
     /// read, flushed or wrote anything.
-    pub fn round(&mut self, now: i64, closing: Option<&str>, stop: &Stop) -> Result<bool> {
+    pub(super) fn round(&mut self, now: i64, closing: Option<&str>, stop: &Stop) -> Result<bool> {
         context::write(|context| context.now = now);
         let mut worked = false;
         for service in &mut self.services {
@@ -107,8 +82,8 @@ impl Worker {
         worked |= self.read(stop)?;
 
         for (index, service) in self.services.iter_mut().enumerate() {
-            let is_busy = |input: &Input| input.service == index && input.is_busy();
-            if self.inputs.iter().any(is_busy) {
+            let is_busy = |(at, input): (usize, &Input)| input.service == index && self.link.is_busy(at);
+            if self.inputs.iter().enumerate().any(is_busy) {
                 worked = true;
             } else {
                 worked |= service.pass_idle_time(now, &mut self.appends);
@@ -135,87 +110,41 @@ impl Worker {
         }
     }
 
-    /// Takes waiting records in the order they were written. Returns whether there were any.
+    /// Returns whether there were any records.
     fn read(&mut self, stop: &Stop) -> Result<bool> {
-        // Past the horizon, one topic might show a record before another shows an earlier one.
-        let horizon = self.store.horizon()?;
-        if horizon == self.read_up_to {
-            return Ok(false);
-        }
-        let mut waiting = Vec::new();
-        for (index, input) in self.inputs.iter_mut().enumerate() {
-            waiting.extend(input.next_before(horizon, &self.store)?.map(|sequence| (sequence, index)));
-        }
-
-        let started = Instant::now();
-        let mut taken = 0u32;
-        while let Some((at, &(_, index))) = waiting.iter().enumerate().min_by_key(|(_, next)| **next) {
-            let input = &mut self.inputs[index];
-            input.process_next(&mut self.services[input.service], &mut self.appends);
-            match input.next_before(horizon, &self.store)? {
-                Some(sequence) => waiting[at].0 = sequence,
-                None => _ = waiting.swap_remove(at),
+        let (started, mut count) = (Instant::now(), 0u32);
+        self.link.read(|Arrival { input, partition, offset, record }| {
+            let Input { service, topic, handlers, .. } = &self.inputs[input];
+            let (service, place) =
+                (&mut self.services[*service], Place::Topic(route::Origin { topic, partition, offset }));
+            let mut failures = 0;
+            for &handler in handlers {
+                failures += u64::from(!service.process(handler, &record, place, &mut self.appends));
             }
-            taken += 1;
+            count += 1;
             let is_overdue =
-                || taken.is_multiple_of(RECORDS_PER_CLOCK_CHECK) && started.elapsed() > ROUND_TIME;
-            if self.appends.is_due() || stop.requested() || is_overdue() {
-                return Ok(true);
-            }
-        }
-        self.read_up_to = horizon;
-        Ok(taken > 0)
+                || count.is_multiple_of(RECORDS_PER_CLOCK_CHECK) && started.elapsed() > ROUND_TIME;
+            Taken { failures, pause: self.appends.is_due() || stop.requested() || is_overdue() }
+        })
     }
 
     fn commit(&mut self) -> Result<()> {
-        let mut positions = Vec::new();
-        for input in self.inputs.iter_mut().filter(|input| input.reader.offset() != input.position.next) {
-            input.position.next = input.reader.offset();
-            positions.push(input.position.clone());
-        }
         let take_changes =
             |service: &RunningService| service.state(|state| state.take_changes(&service.consumer));
         let changes: Vec<_> = self.services.iter().filter_map(take_changes).collect();
-        if positions.is_empty() && changes.is_empty() && self.appends.size() == 0 {
-            return Ok(());
-        }
-        self.store.commit(Transaction {
-            appends: Some(&mut self.appends),
-            positions: &positions,
-            changes: &changes,
-        })
-    }
-}
-
-impl Input {
-    /// The sequence number of the next record, if it is below `horizon`.
-    #[inline]
-    fn next_before(&mut self, horizon: u64, store: &Store) -> Result<Option<u64>> {
-        self.reader.fill(store)?;
-        Ok(self.reader.sequence().filter(|&sequence| sequence < horizon))
-    }
-
-    #[inline]
-    fn process_next(&mut self, service: &mut RunningService, appends: &mut Appends) {
-        if let Some(record) = self.reader.peek() {
-            let place = Place::Topic { name: self.reader.topic(), offset: self.reader.offset() };
-            for &handler in &self.handlers {
-                self.position.failed += u64::from(!service.process(handler, &record, place, appends));
-            }
-            self.reader.advance();
-        }
-    }
-
-    /// Whether it has a record waiting.
-    fn is_busy(&self) -> bool {
-        self.reader.sequence().is_some()
+        self.link.commit(&mut self.appends, &changes)
     }
 }
 
 /// The stored state of `group[index]`, in the layout that the service declares.
-fn load_state(store: &Store, consumer: &Consumer, group: &[Service], index: usize) -> Result<ServiceState> {
+fn load_state(
+    link: &mut impl Link,
+    consumer: &Consumer,
+    group: &[Service],
+    index: usize,
+) -> Result<ServiceState> {
     let Service { name, states, borrowed, window, .. } = &group[index];
-    let mut state = ServiceState::load(store, consumer)?;
+    let mut state = ServiceState::replayed(|apply| link.replay(consumer, apply))?;
     let schemas = states.iter().map(|state| state.schema.clone()).collect();
     state.adopt(Layout { states: schemas, grid: window.as_ref().map(Grid::of) }).map_err(|difference| {
         error!(

@@ -8,6 +8,7 @@ use pipesmith_topics::wire::{self, Input};
 use pipesmith_topics::{BatchBuilder, Changes, Consumer, Packed, Record, Store};
 
 use super::{Layout, Schema, ServiceState, Shape, Stored};
+use crate::engine::link::Apply;
 use crate::window::Progress;
 
 const LAYOUT: u8 = b'L';
@@ -37,8 +38,12 @@ impl Written {
 impl ServiceState {
     /// Rebuilds a service's state as it was stored.
     pub fn load(store: &Store, consumer: &Consumer) -> Result<Self> {
+        Self::replayed(|apply| store.replay(consumer, apply))
+    }
+
+    pub fn replayed(replay: impl FnOnce(Apply) -> Result<()>) -> Result<Self> {
         let mut state = Self::default();
-        store.replay(consumer, |batch| batch.records().try_for_each(|record| state.apply(&record)))?;
+        replay(&mut |batch| batch.records().try_for_each(|record| state.apply(&record)))?;
         state.log.progress = state.progress;
         state.log.windows = state.open_windows().collect();
         Ok(state)

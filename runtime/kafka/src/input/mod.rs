@@ -7,7 +7,7 @@ pub mod franz;
 pub mod kafka;
 mod lanes;
 mod member;
-mod native;
+pub(crate) mod native;
 mod records;
 mod topics;
 

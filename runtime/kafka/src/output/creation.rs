@@ -1,9 +1,7 @@
 //! Creates topics with chosen settings, for `custom_topic_creation`.
 
 use std::collections::HashSet;
-use std::pin::pin;
 use std::sync::Mutex;
-use std::task::{Context, Poll, Waker};
 use std::time::Duration;
 
 use pipesmith_connector::{Fault, Reconnect};
@@ -13,7 +11,7 @@ use pipesmith_host::stop::Stop;
 use rdkafka::admin::{AdminClient, AdminOptions, NewTopic, TopicReplication};
 use rdkafka::error::RDKafkaErrorCode as Code;
 
-use crate::client::{Cluster, Config};
+use crate::client::{Cluster, Config, wait_for};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 
@@ -56,17 +54,6 @@ impl Creator {
             }
             Some(Err((_, code))) => Err(Fault::Down(failed(&code))),
             None => Err(Fault::Down(failed(&"the reply is empty"))),
-        }
-    }
-}
-
-/// The admin client's own thread completes its futures, which are too rare to need an executor.
-fn wait_for<T>(future: impl Future<Output = T>) -> T {
-    let mut future = pin!(future);
-    loop {
-        match future.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-            Poll::Ready(outcome) => return outcome,
-            Poll::Pending => std::thread::sleep(Duration::from_millis(5)),
         }
     }
 }

@@ -1,15 +1,14 @@
 //! `consume`: records in, lines out.
 
 use std::io::Write;
-use std::time::Duration;
 
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Parser, ValueExt};
-use pipesmith_core::error;
+use pipesmith_host::flags::RunFlags;
 
 use super::render::{Output, Printer};
-use super::{Command, Exit, check_partition, data_dir, open_topic, value};
-use crate::{Consumer, Position, Reader, Start, Store, Transaction};
+use super::{Command, Exit, Reading, Viewer, location, value};
+use crate::{Record, Start};
 
 pub const COMMAND: Command = Command { name: "consume", help: HELP, run };
 
@@ -29,16 +28,13 @@ Options:
   -O, --output FORM         dynamic, text, raw, binary, json, table or full-table [dynamic]
   -F, --format TEMPLATE     With {{key}}, {{value}}, {{offset}}, {{partition}}, {{time}} or {{metadata.NAME}}
   -c, --consumer ID         Save the position under this name, and resume from it
-  -p, --partition N         An embedded topic has only partition 0
-  -A, --all-partitions      The same as -p 0
-      --data-dir DIR        Where topics live [PIPESMITH_DATA_DIR, or .pipesmith]";
-
-const POLL_INTERVAL: Duration = Duration::from_millis(25);
-/// The group of the positions that `--consumer` saves.
-const GROUP: &str = "consumer";
+  -p, --partition N         Read only this partition
+  -A, --all-partitions      Read all of them, which is the default
+      --data-dir DIR        Where topics live [PIPESMITH_DATA_DIR, or .pipesmith]
+      --broker URL          The cluster that they live on instead [PIPESMITH_BROKER]";
 
 fn run(parser: &mut Parser, out: &mut dyn Write) -> Result<(), Exit> {
-    let (mut topic, mut directory, mut consumer) = (None, None, None);
+    let (mut topic, mut partition, mut consumer, mut place) = (None, None, None, RunFlags::default());
     let (mut starts, mut last, mut follow) = (Vec::new(), None, true);
     let (mut output, mut template, mut with_key) = (None, None, false);
     while let Some(argument) = parser.next()? {
@@ -52,12 +48,11 @@ fn run(parser: &mut Parser, out: &mut dyn Write) -> Result<(), Exit> {
             Short('k') | Long("key-value") => with_key = true,
             Short('O') | Long("output") => output = Some(value::<Output>(parser, "--output")?),
             Short('F') | Long("format") => template = Some(value(parser, "--format")?),
-            Short('c') | Long("consumer") => {
-                consumer = Some(Consumer::new(GROUP, &parser.value()?.string()?))
-            }
-            Short('p') | Long("partition") => check_partition(parser)?,
-            Short('A') | Long("all-partitions") => {}
-            Long("data-dir") => directory = Some(parser.value()?),
+            Short('c') | Long("consumer") => consumer = Some(parser.value()?.string()?),
+            Short('p') | Long("partition") => partition = Some(value(parser, "--partition")?),
+            Short('A') | Long("all-partitions") => partition = None,
+            Long("data-dir") => place.data_dir = Some(parser.value()?.into()),
+            Long("broker") => place.broker = Some(parser.value()?.string()?),
             Value(name) if topic.is_none() => topic = Some(name.string()?),
             other => return Err(Exit::unexpected(other)),
         }
@@ -76,55 +71,21 @@ fn run(parser: &mut Parser, out: &mut dyn Write) -> Result<(), Exit> {
         (None, output) => Printer::new(output.unwrap_or(Output::Dynamic), with_key),
     };
 
-    let store = open_topic(&data_dir(directory)?, &topic)?;
-    let kept = store.offsets(&topic)?.unwrap_or_default();
-    let first = match consumer.clone() {
-        Some(consumer) => store.starting_position(consumer, &topic, start)?.next,
-        None => start.resolve(kept.clone()),
-    };
-    let reader = Reader::new(&topic, first);
-    let end =
-        last.map_or(u64::MAX, |last| last.saturating_add(1)).min(if follow { u64::MAX } else { kept.end });
-    Session { store, reader, printer, consumer }.print_until(end, follow, out)
+    let reading = Reading { topic, partition, start, last, follow, consumer };
+    location::open(&place)?.read(&reading, &mut Screen { printer, out })
 }
 
-struct Session {
-    store: Store,
-    reader: Reader,
+struct Screen<'a> {
     printer: Printer,
-    consumer: Option<Consumer>,
+    out: &'a mut dyn Write,
 }
 
-impl Session {
-    fn print_until(&mut self, end: u64, follow: bool, out: &mut dyn Write) -> Result<(), Exit> {
-        let mut saved = None;
-        loop {
-            while self.reader.offset() < end
-                && self.reader.fill(&self.store)?
-                && self.reader.offset() < end
-                && let Some(record) = self.reader.peek()
-            {
-                self.printer.print(&record, self.reader.offset(), out)?;
-                self.reader.advance();
-            }
-            self.printer.flush(out)?;
-            if saved.replace(self.reader.offset()) != Some(self.reader.offset()) {
-                self.save_position()?;
-            }
-            if !follow || self.reader.offset() >= end {
-                return Ok(());
-            }
-            std::thread::sleep(POLL_INTERVAL);
-            if self.store.offsets(self.reader.topic())?.is_none() {
-                return Err(error!("the topic {} was deleted", self.reader.topic()).into());
-            }
-        }
+impl Viewer for Screen<'_> {
+    fn show(&mut self, record: &Record, partition: i32, offset: u64) -> Result<(), Exit> {
+        self.printer.print(record, partition, offset, self.out)
     }
 
-    fn save_position(&self) -> pipesmith_core::Result<()> {
-        let Some(consumer) = self.consumer.clone() else { return Ok(()) };
-        let (topic, next) = (self.reader.topic().to_owned(), self.reader.offset());
-        let positions = &[Position { consumer, topic, next, failed: 0, holds: false }];
-        self.store.commit(Transaction { positions, ..Transaction::default() })
+    fn flush(&mut self) -> Result<(), Exit> {
+        Ok(self.printer.flush(self.out)?)
     }
 }

@@ -1,6 +1,8 @@
-//! `produce`, `consume` and `topics`, and what they share with other commands on a data directory.
+//! `produce`, `consume` and `topics`, and what they share with other commands on topics.
 
 pub mod consume;
+mod embedded;
+mod location;
 pub mod produce;
 mod render;
 mod table;
@@ -9,17 +11,16 @@ pub mod topics;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::io::{self, BufWriter, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 use std::str::FromStr;
 
 pub use lexopt;
 use lexopt::{Parser, ValueExt};
+pub use location::{Connect, Reading, Topics, Viewer, Writer, Writing, link, no_cluster};
 use pipesmith_core::{Error, error};
 use pipesmith_host::flags::RunFlags;
 pub use table::write_table;
-
-use crate::Store;
 
 pub struct Command {
     pub name: &'static str,
@@ -66,7 +67,9 @@ impl Exit {
     pub fn unexpected(argument: lexopt::Arg) -> Self {
         match argument {
             lexopt::Arg::Short('h') | lexopt::Arg::Long("help") => Self::Help,
-            lexopt::Arg::Long("broker") => Self::usage("--broker is not built into this executable"),
+            lexopt::Arg::Long("broker") => {
+                Self::usage("this works only on embedded topics, not with --broker")
+            }
             other => other.unexpected().into(),
         }
     }
@@ -92,8 +95,8 @@ impl From<lexopt::Error> for Exit {
 
 /// The data directory, by the same rules as a run's.
 pub fn data_dir(flag: Option<OsString>) -> Result<PathBuf, Exit> {
-    if std::env::var_os("PIPESMITH_BROKER").is_some_and(|broker| !broker.is_empty()) {
-        return Err(Exit::usage("PIPESMITH_BROKER is not built into this executable"));
+    if RunFlags::default().broker().is_some() {
+        return Err(Exit::usage("this works only on embedded topics, and PIPESMITH_BROKER is set"));
     }
     Ok(RunFlags { data_dir: flag.map(PathBuf::from), ..RunFlags::default() }.data_dir())
 }
@@ -102,27 +105,6 @@ pub fn data_dir(flag: Option<OsString>) -> Result<PathBuf, Exit> {
 pub fn value<T: FromStr<Err: Display>>(parser: &mut Parser, flag: &str) -> Result<T, Exit> {
     let text = parser.value()?.string()?;
     text.parse().map_err(|cause| Exit::Usage(format!("{flag} can't be `{text}`: {cause}")))
-}
-
-/// Opens the store that holds `topic`, without creating either.
-fn open_topic(directory: &Path, topic: &str) -> Result<Store, Exit> {
-    let store = Store::open_existing(directory)?;
-    let topics = store.as_ref().map(Store::topics).transpose()?.unwrap_or_default();
-    let names: Vec<&str> = topics.iter().map(|topic| topic.name.as_str()).collect();
-    store.filter(|_| names.contains(&topic)).ok_or_else(|| {
-        let hint = match names[..] {
-            [] => "it has none yet; is --data-dir right?".to_owned(),
-            _ => format!("it has {}", names.join(", ")),
-        };
-        error!("there is no topic {topic} in {}: {hint}", directory.display()).into()
-    })
-}
-
-fn check_partition(parser: &mut Parser) -> Result<(), Exit> {
-    match value::<u32>(parser, "--partition")? {
-        0 => Ok(()),
-        other => Err(error!("there is no partition {other}: an embedded topic has only partition 0").into()),
-    }
 }
 
 /// A number of bytes, such as `512`, `64KiB` or `1.5GB`.

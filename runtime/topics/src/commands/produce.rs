@@ -10,10 +10,11 @@ use std::time::{Duration, Instant};
 use lexopt::Arg::{Long, Short, Value};
 use lexopt::{Parser, ValueExt};
 use pipesmith_core::{Result, bail, error, limits};
+use pipesmith_host::flags::RunFlags;
 use pipesmith_host::{log_info, log_warn, text};
 
-use super::{Command, Exit, Size, check_partition, data_dir, value};
-use crate::{Appends, Record, Store, TopicId, Transaction, now_millis};
+use super::{Command, Exit, Size, Writer, Writing, location, value};
+use crate::{Appends, Record, TopicId, now_millis};
 
 pub const COMMAND: Command = Command { name: "produce", help: HELP, run };
 
@@ -29,11 +30,12 @@ Options:
       --key-separator TEXT   Split each line into key and value; lines without it are skipped
       --linger DURATION      Wait this long for more input before a commit [0s]
       --batch-size SIZE      Commit once this much is waiting [8MiB]
-      --compression NAME     Accepted for Fluvio's sake: embedded topics always use LZ4
-  -p, --partition N          An embedded topic has only partition 0
+      --compression NAME     none, gzip, snappy, lz4 or zstd, on a cluster; embedded topics use LZ4
+  -p, --partition N          Write to this partition
   -v, --verbose              Log each commit
       --max-message-bytes N  The largest record [268435456]
-      --data-dir DIR         Where topics live [PIPESMITH_DATA_DIR, or .pipesmith]";
+      --data-dir DIR         Where topics live [PIPESMITH_DATA_DIR, or .pipesmith]
+      --broker URL           The cluster that they live on instead [PIPESMITH_BROKER]";
 
 const BLOCK_BYTES: usize = 64 << 10;
 /// How far reading may run ahead of a commit.
@@ -55,7 +57,8 @@ struct Options {
 }
 
 fn run(parser: &mut Parser, _out: &mut dyn Write) -> Result<(), Exit> {
-    let (mut options, mut topic, mut directory) = (Options::default(), None, None);
+    let (mut options, mut topic, mut place) = (Options::default(), None, RunFlags::default());
+    let (mut partition, mut compression) = (None, None);
     while let Some(argument) = parser.next()? {
         match argument {
             Short('f') | Long("file") => options.file = Some(parser.value()?.into()),
@@ -64,11 +67,14 @@ fn run(parser: &mut Parser, _out: &mut dyn Write) -> Result<(), Exit> {
             Long("key-separator") => options.separator = Some(parser.value()?.into_vec()),
             Long("linger") => options.linger = value::<humantime::Duration>(parser, "--linger")?.into(),
             Long("batch-size") => options.batch_bytes = Some(value::<Size>(parser, "--batch-size")?.0),
-            Long("compression") => _ = value::<Compression>(parser, "--compression")?,
-            Short('p') | Long("partition") => check_partition(parser)?,
+            Long("compression") => {
+                compression = Some(value::<Compression>(parser, "--compression")?.as_str())
+            }
+            Short('p') | Long("partition") => partition = Some(value(parser, "--partition")?),
             Short('v') | Long("verbose") => options.verbose = true,
             Long("max-message-bytes") => limits::set_max_message_bytes(value(parser, "--max-message-bytes")?),
-            Long("data-dir") => directory = Some(parser.value()?),
+            Long("data-dir") => place.data_dir = Some(parser.value()?.into()),
+            Long("broker") => place.broker = Some(parser.value()?.string()?),
             Value(name) if topic.is_none() => topic = Some(name.string()?),
             other => return Err(Exit::unexpected(other)),
         }
@@ -83,11 +89,12 @@ fn run(parser: &mut Parser, _out: &mut dyn Write) -> Result<(), Exit> {
     }
 
     let input = open_input(&options)?;
-    let store = Store::open(&data_dir(directory)?)?;
-    store.create_topics([topic.as_str()])?;
     let mut appends = Appends::default();
-    let topic = appends.topic(&topic);
-    let mut producer = Producer { options, store, appends, topic, partial: Vec::new(), lines: 0, waiting: 0 };
+    let id = appends.topic(&topic);
+    let writer =
+        location::open(&place)?.writer(&Writing { topic: &topic, partition, compression }, &mut appends)?;
+    let mut producer =
+        Producer { options, writer, appends, topic: id, partial: Vec::new(), lines: 0, waiting: 0 };
 
     // What came before a fault in the input is still written.
     let outcome = producer.read(&read_ahead(input)?);
@@ -126,7 +133,7 @@ fn read_ahead(mut input: Box<dyn Read + Send>) -> Result<Receiver<io::Result<Vec
 
 struct Producer {
     options: Options,
-    store: Store,
+    writer: Writer,
     appends: Appends,
     topic: TopicId,
     /// The start of a record whose end has not arrived.
@@ -207,7 +214,7 @@ impl Producer {
     fn commit(&mut self) -> Result<()> {
         let records = std::mem::take(&mut self.waiting);
         if records > 0 {
-            self.store.commit(Transaction { appends: Some(&mut self.appends), ..Transaction::default() })?;
+            (self.writer)(&mut self.appends)?;
             if self.options.verbose {
                 log_info!("committed {records} records, up to line {}", self.lines);
             }

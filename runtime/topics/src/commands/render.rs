@@ -43,7 +43,13 @@ impl Printer {
         Self::Lines { write, with_key, line: Vec::new() }
     }
 
-    pub fn print(&mut self, record: &Record, offset: u64, out: &mut dyn Write) -> Result<(), Exit> {
+    pub fn print(
+        &mut self,
+        record: &Record,
+        partition: i32,
+        offset: u64,
+        out: &mut dyn Write,
+    ) -> Result<(), Exit> {
         let unfit =
             |cause: pipesmith_core::Error| cause.context(format_args!("--output can't show offset {offset}"));
         match self {
@@ -56,7 +62,7 @@ impl Printer {
                 line.push(b'\n');
                 out.write_all(line)?;
             }
-            Self::Template(template) => template.print(record, offset, out)?,
+            Self::Template(template) => template.print(record, partition, offset, out)?,
             Self::Table { columns, rows } => {
                 rows.push(table_row(record.value, columns).map_err(unfit)?);
                 if rows.len() >= TABLE_ROWS {
@@ -123,6 +129,7 @@ enum Piece {
     Text(String),
     Key,
     Value,
+    Partition,
     Offset,
     Time,
     Metadata(String),
@@ -142,7 +149,7 @@ impl FromStr for Template {
                 "key" => Piece::Key,
                 "value" => Piece::Value,
                 "offset" => Piece::Offset,
-                "partition" => Piece::Text("0".to_owned()),
+                "partition" => Piece::Partition,
                 "time" => Piece::Time,
                 other => {
                     Piece::Metadata(other.strip_prefix("metadata.").map(str::to_owned).ok_or_else(|| {
@@ -158,11 +165,18 @@ impl FromStr for Template {
 }
 
 impl Template {
-    fn print(&self, record: &Record, offset: u64, out: &mut dyn Write) -> std::io::Result<()> {
+    fn print(
+        &self,
+        record: &Record,
+        partition: i32,
+        offset: u64,
+        out: &mut dyn Write,
+    ) -> std::io::Result<()> {
         self.0.iter().try_for_each(|piece| match piece {
             Piece::Text(text) => out.write_all(text.as_bytes()),
             Piece::Key => out.write_all(key_of(record)),
             Piece::Value => out.write_all(record.value),
+            Piece::Partition => write!(out, "{partition}"),
             Piece::Offset => write!(out, "{offset}"),
             Piece::Time => out.write_all(&rfc3339(record.timestamp)),
             Piece::Metadata(name) => out.write_all(record.headers.get(name.as_bytes()).unwrap_or_default()),

@@ -6,18 +6,23 @@ mod windows;
 
 use std::fmt::Display;
 use std::io::Write;
+use std::time::Duration;
 
-use pipesmith_topics::{Appends, Reader, Record, Transaction};
+use pipesmith_core::{Result, error};
+use pipesmith_host::flags::RunFlags;
+use pipesmith_host::stop::Stop;
+use pipesmith_topics::{Appends, Consumer, Reader, Record, RunLock, Start, Store, Transaction};
 use tempfile::TempDir;
 
-use super::*;
-use crate::{Handler, Outputs, Source, State, counter, partition};
+use super::Worker;
+use super::embedded::{LOCK_KIND, StoreLink, prepare, run};
+use crate::{Dataflow, Handler, Outputs, Service, Source, State, counter, partition};
 
 struct Rig {
     directory: TempDir,
     store: Store,
     /// All services share it, as it runs on the test's thread.
-    worker: Option<Worker>,
+    worker: Option<Worker<StoreLink>>,
 }
 
 impl Rig {

@@ -1,0 +1,144 @@
+//! `produce`, `consume` and `topics`, on Kafka.
+
+use std::io::Write;
+use std::rc::Rc;
+use std::time::Duration;
+
+use pipesmith_connector::Fault;
+use pipesmith_core::{Result, bail, error};
+use pipesmith_dataflow::Tuning;
+use pipesmith_kafka::rdkafka::consumer::{CommitMode, Consumer};
+use pipesmith_topics::commands::{Exit, Reading, Topics, Viewer, Writer, Writing, write_table};
+use pipesmith_topics::{Appends, Retention};
+
+use crate::Attempt;
+use crate::admin::BROKERS_DEFAULT;
+use crate::client::Kafka;
+use crate::lanes::{self, Fetcher, Lane};
+use crate::sender::Sender;
+
+const POLL_INTERVAL: Duration = Duration::from_millis(10);
+
+pub fn connect(address: &str) -> Result<Box<dyn Topics>> {
+    Ok(Box::new(Commands(Rc::new(Kafka::connect(address)?))))
+}
+
+struct Commands(Rc<Kafka>);
+
+/// Someone is waiting at the terminal, so a cluster that is down is an error.
+fn once<T>(attempt: Attempt<T>) -> Result<T> {
+    attempt.map_err(|(Fault::Down(cause) | Fault::Fatal(cause))| cause)
+}
+
+impl Topics for Commands {
+    fn writer(&self, writing: &Writing, appends: &mut Appends) -> Result<Writer> {
+        let (kafka, shape) = (Rc::clone(&self.0), once(self.0.shape(writing.topic))?);
+        let partition = choose(writing.partition, writing.topic, shape.partitions)?;
+        appends.limit_records(|_| Some(shape.max_record_bytes));
+        let sender = once(Sender::new(
+            &kafka,
+            None,
+            Tuning { compression: writing.compression, ..Tuning::default() },
+        ))?;
+        Ok(Box::new(move |appends| {
+            once(sender.send_all(&kafka, appends, |_, _| partition).and_then(|()| sender.flush(&kafka)))
+        }))
+    }
+
+    fn read(&self, reading: &Reading, viewer: &mut dyn Viewer) -> Result<(), Exit> {
+        let (mut lanes, ends) = self.open(reading)?;
+        loop {
+            once(lanes::look_around(&mut lanes))?;
+            let mut any = false;
+            while let Some(lane) = once(lanes::oldest(&mut lanes))?
+                && let Some((record, offset)) = lane.peek()
+                && offset < ends[lane.tag]
+            {
+                viewer.show(&record, lane.partition, offset)?;
+                lane.advance();
+                any = true;
+            }
+            viewer.flush()?;
+            if let Some(lane) = lanes.first().filter(|_| any && reading.consumer.is_some()) {
+                let positions = lanes::positions(
+                    lanes.iter().map(|lane| (lane.topic.as_str(), lane.partition, lane.next)),
+                );
+                let saved = lane.fetcher.consumer.commit(&positions, CommitMode::Sync);
+                once(saved.map_err(|cause| self.0.fault("save the position", &cause)))?;
+            }
+            lanes.retain(|lane| !lane.has_reached(ends[lane.tag]));
+            if lanes.is_empty() {
+                return Ok(());
+            }
+            std::thread::sleep(POLL_INTERVAL);
+        }
+    }
+
+    fn list(&self, out: &mut dyn Write) -> Result<(), Exit> {
+        let mut topics = once(self.0.topics(None))?;
+        topics.retain(|(name, _)| !name.starts_with("__"));
+        topics.sort();
+        let mut rows = Vec::new();
+        for (name, partitions) in topics {
+            let held = (0..partitions)
+                .map(|partition| once(self.0.offsets(&name, partition)).map(|held| held.end - held.start));
+            let held = held.sum::<Result<u64>>()?;
+            rows.push(vec![name, partitions.to_string(), held.to_string()]);
+        }
+        Ok(write_table(out, &["TOPIC", "PARTITIONS", "OFFSETS"], &rows)?)
+    }
+
+    fn create(&self, topic: &str, partitions: Option<u32>) -> Result<()> {
+        let wanted = partitions.map(|count| count.min(i32::MAX as u32) as i32);
+        let found = once(self.0.ensure(topic, wanted.unwrap_or(BROKERS_DEFAULT), &[]))?;
+        if wanted.is_some_and(|wanted| wanted != found) {
+            bail!("the topic {topic} exists already, with {found} partitions");
+        }
+        Ok(())
+    }
+
+    fn delete(&self, topic: &str) -> Result<(), Exit> {
+        self.partitions_of_existing(topic)?;
+        Ok(once(self.0.delete(topic))?)
+    }
+
+    fn retain(&self, _: &str, _: Retention) -> Result<(), Exit> {
+        Err(Exit::usage("on Kafka, set a topic's retention.ms and retention.bytes with kafka-configs"))
+    }
+}
+
+impl Commands {
+    /// The lanes to read, each tagged with its place in the list of offsets to stop at.
+    fn open(&self, reading: &Reading) -> Result<(Vec<Lane>, Vec<u64>)> {
+        let (kafka, topic) = (&*self.0, &reading.topic);
+        let count = self.partitions_of_existing(topic)?;
+        let partitions = choose(reading.partition, topic, count)?.map_or(0..count, |only| only..only + 1);
+        let fetcher = once(Fetcher::new(kafka, reading.consumer.as_deref().unwrap_or("pipesmith"), None))?;
+        let saved = match reading.consumer {
+            Some(_) => once(fetcher.saved(kafka, topic, partitions))?,
+            None => partitions.map(|partition| (partition, None)).collect(),
+        };
+        let (mut lanes, mut ends) = (Vec::new(), Vec::new());
+        for (partition, saved) in saved {
+            let held = once(kafka.offsets(topic, partition))?;
+            let first = saved.unwrap_or_else(|| reading.start.resolve(held.clone()).min(held.end));
+            lanes.push(once(Lane::open(kafka, &fetcher, topic, partition, first, ends.len()))?);
+            let last = reading.last.map_or(u64::MAX, |last| last.saturating_add(1));
+            ends.push(if reading.follow { last } else { last.min(held.end) });
+        }
+        Ok((lanes, ends))
+    }
+
+    fn partitions_of_existing(&self, topic: &str) -> Result<i32> {
+        once(self.0.partitions(topic))?.ok_or_else(|| error!("there is no topic {topic} on the cluster"))
+    }
+}
+
+fn choose(partition: Option<u32>, topic: &str, count: i32) -> Result<Option<i32>> {
+    match partition {
+        Some(partition) if partition >= count as u32 => {
+            bail!("there is no partition {partition}: {topic} has {count}")
+        }
+        _ => Ok(partition.map(|partition| partition as i32)),
+    }
+}

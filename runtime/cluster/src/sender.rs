@@ -1,0 +1,131 @@
+//! Writes records to the cluster, in a transaction or not.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use pipesmith_connector::Fault;
+use pipesmith_core::error;
+use pipesmith_dataflow::Tuning;
+use pipesmith_host::lock;
+use pipesmith_kafka::rdkafka::TopicPartitionList;
+use pipesmith_kafka::rdkafka::consumer::Consumer;
+use pipesmith_kafka::rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
+use pipesmith_kafka::rdkafka::message::{Header, OwnedHeaders};
+use pipesmith_kafka::rdkafka::producer::{BaseProducer, BaseRecord, Producer};
+use pipesmith_topics::{Appends, Batch, Record, now_millis};
+
+use crate::Attempt;
+use crate::admin::Shape;
+use crate::client::{Kafka, TIMEOUT, Watch};
+use crate::lanes::Fetcher;
+
+/// Kafka refuses a timestamp that is an hour ahead of its clock.
+const FURTHEST_AHEAD_MILLIS: i64 = 30 * 60 * 1000;
+const DEFAULT_TIMEOUT_MILLIS: u64 = 30_000;
+const MOMENT: Duration = Duration::from_millis(1);
+
+pub type Shapes = HashMap<String, Shape>;
+
+pub struct Sender {
+    producer: BaseProducer<Watch>,
+}
+
+impl Sender {
+    /// With an `id`, it is transactional: it fences every earlier sender of that id, and settles
+    /// the transaction that one left open.
+    pub fn new(kafka: &Kafka, id: Option<&str>, tuning: Tuning) -> Attempt<Self> {
+        let producer: BaseProducer<Watch> = kafka.client(|config| {
+            let timeout = tuning.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MILLIS).clamp(1000, 900_000);
+            config.set("enable.idempotence", true).set("partitioner", "murmur2_random");
+            config.set("compression.type", tuning.compression.unwrap_or("none"));
+            config.set("linger.ms", tuning.linger_ms.unwrap_or(2).min(timeout / 2));
+            config.set("batch.size", tuning.batch_size.unwrap_or(512 << 10).clamp(1, 1_000_000));
+            // Each record is held to its own topic's limit before it gets here.
+            config.set("message.max.bytes", 1_000_000_000).set("queue.buffering.max.kbytes", 1 << 20);
+            config.set("retry.backoff.ms", 20);
+            match id {
+                Some(id) => config.set("transactional.id", id).set("transaction.timeout.ms", timeout),
+                None => config.set("message.timeout.ms", timeout),
+            };
+        })?;
+        if id.is_some() {
+            producer.init_transactions(TIMEOUT).map_err(|cause| kafka.fault("start transactions", &cause))?;
+        }
+        Ok(Self { producer })
+    }
+
+    /// Commits what `write` sends, with these positions, or else nothing.
+    pub fn transact(
+        &self,
+        kafka: &Kafka,
+        positions: &[(&Fetcher, TopicPartitionList)],
+        write: impl FnOnce() -> Attempt<()>,
+    ) -> Attempt<()> {
+        let failed = |cause| kafka.fault("commit", &cause);
+        self.producer.begin_transaction().map_err(failed)?;
+        write()?;
+        for (fetcher, positions) in positions {
+            let group = fetcher.consumer.group_metadata().expect("a fetcher has a group");
+            self.producer.send_offsets_to_transaction(positions, &group, TIMEOUT).map_err(failed)?;
+        }
+        self.flush(kafka)?;
+        self.producer.commit_transaction(TIMEOUT).map_err(failed)
+    }
+
+    /// Sends all that was appended. `partition` chooses for a record, or leaves it to its key.
+    pub fn send_all(
+        &self,
+        kafka: &Kafka,
+        appends: &mut Appends,
+        partition: impl Fn(&str, &Record) -> Option<i32>,
+    ) -> Attempt<()> {
+        let (mut batch, latest) = (Batch::default(), now_millis() + FURTHEST_AHEAD_MILLIS);
+        for (topic, packed) in appends.take().0 {
+            batch
+                .unpack(&packed.bytes, 0)
+                .ok_or_else(|| Fault::Fatal(error!("records were damaged in memory")))?;
+            for record in batch.records() {
+                let mut sent = BaseRecord::to(topic).payload(record.value);
+                (sent.key, sent.partition) = (record.key, partition(topic, &record));
+                sent.timestamp = Some(record.timestamp.min(latest)).filter(|&time| time > 0);
+                sent.headers = (!record.headers.0.is_empty()).then(|| headers(&record));
+                self.send(kafka, sent)?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn send(&self, kafka: &Kafka, mut record: BaseRecord<[u8], [u8]>) -> Attempt<()> {
+        loop {
+            match self.producer.send(record) {
+                Ok(()) => return Ok(()),
+                Err((KafkaError::MessageProduction(Code::QueueFull), unsent)) => record = unsent,
+                Err((cause, unsent)) => {
+                    // An earlier record's failure is what stops later ones.
+                    let cause = self.delivered().err().unwrap_or(cause);
+                    return Err(kafka.fault(format_args!("write to {}", unsent.topic), &cause));
+                }
+            }
+            self.producer.poll(MOMENT);
+        }
+    }
+
+    /// Waits until every record is acknowledged, or has timed out.
+    pub fn flush(&self, kafka: &Kafka) -> Attempt<()> {
+        while self.producer.in_flight_count() > 0 {
+            self.producer.poll(MOMENT);
+        }
+        self.delivered().map_err(|cause| kafka.fault("write", &cause))
+    }
+
+    fn delivered(&self) -> KafkaResult<()> {
+        self.producer.poll(Duration::ZERO);
+        lock(&self.producer.context().undelivered).take().map_or(Ok(()), Err)
+    }
+}
+
+fn headers(record: &Record) -> OwnedHeaders {
+    record.headers.iter().fold(OwnedHeaders::new(), |all, (name, value)| {
+        all.insert(Header { key: &String::from_utf8_lossy(name), value: Some(value) })
+    })
+}
