@@ -1,0 +1,40 @@
+use std::io::{Read, Write};
+use std::net::{SocketAddr, TcpStream};
+use std::time::Duration;
+
+use super::*;
+
+fn ask(address: SocketAddr, head: &str) -> String {
+    let mut stream = TcpStream::connect(address).unwrap();
+    write!(stream, "{head}\r\nHost: test\r\nConnection: close\r\n\r\n").unwrap();
+    let mut answer = String::new();
+    stream.read_to_string(&mut answer).unwrap();
+    answer
+}
+
+fn says(text: &'static str) -> impl Handler {
+    move |_| async move { respond(StatusCode::OK, "text/plain", text) }
+}
+
+#[test]
+fn those_who_name_one_address_share_its_paths() {
+    let (first, second) = (listen("127.0.0.1:0", None).unwrap(), listen("127.0.0.1:0", None).unwrap());
+    first.router.mount_pattern("/", |_| true, says("any")).unwrap();
+    let exact = second.router.mount("/a b", says("exact")).unwrap();
+    assert!(first.router.mount("/a b", says("again")).is_err());
+    assert!(ask(first.address, "GET /a%20b?c HTTP/1.1").ends_with("exact"));
+    exact.close(Duration::from_secs(60));
+    assert!(ask(first.address, "GET /a%20b HTTP/1.1").ends_with("any"));
+}
+
+#[test]
+fn only_allowed_origins_are_told_so() {
+    let cors = Cors { enabled: true, allowed_origins: vec!["https://a.test".into()] };
+    let address = bind("localhost:0", None, cors.wrap(Router::default()).unwrap()).unwrap();
+    let preflight = |origin| {
+        ask(address, &format!("OPTIONS / HTTP/1.1\r\nOrigin: {origin}\r\nAccess-Control-Request-Method: PUT"))
+    };
+    assert!(preflight("https://a.test").contains("Access-Control-Allow-Origin: https://a.test\r\n"));
+    assert!(!preflight("https://b.test").contains("Access-Control"));
+    assert!(ask(address, "GET / HTTP/1.1").starts_with("HTTP/1.1 404"));
+}
