@@ -10,6 +10,7 @@ mod inputs;
 mod io_checks;
 mod effects;
 mod flow;
+mod fluvio;
 mod formats;
 mod grok;
 mod kafka;
@@ -34,6 +35,7 @@ const FAMILIES: &[&[Component]] = &[
     caches::ALL,
     effects::ALL,
     flow::ALL,
+    fluvio::ALL,
     formats::ALL,
     grok::ALL,
     kafka::ALL,

@@ -42,7 +42,7 @@ pub const ALL: &[Component] = &[
 ];
 
 /// Two pipelines that read one topic should each get all of it, unless they ask to share a position.
-fn name_consumer(node: &mut Node, cx: &mut Compilation) {
+pub(super) fn name_consumer(node: &mut Node, cx: &mut Compilation) {
     let file = cx.sources.file(node.span.file).path.file_stem().unwrap_or_default().to_string_lossy();
     let name = node.label.as_ref().map_or_else(|| file.to_string(), |label| format!("{file}.{label}"));
     let consumer = node.settings.field_mut("consumer");

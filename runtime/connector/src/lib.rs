@@ -1,9 +1,17 @@
 //! What network connectors share: headers, reconnection and writes in flight.
 
+mod acknowledged;
+mod address;
 pub mod headers;
+mod inbox;
+pub mod publisher;
 mod reconnect;
+pub mod subscriber;
 mod writer;
 
+pub use acknowledged::Acknowledged;
+pub use address::{Address, Schemes};
+pub use inbox::Inbox;
 pub use reconnect::{Fault, Reconnect};
 pub use writer::{Refused, Writer, output};
 

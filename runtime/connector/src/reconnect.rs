@@ -5,6 +5,7 @@ use std::time::Duration;
 use pipesmith_core::{Error, Result};
 use pipesmith_host::stop::Stop;
 use pipesmith_host::{log_info, log_warn};
+use pipesmith_metrics::Connection;
 use pipesmith_pipeline::{Backoff, Delays};
 
 const BACKOFF: Backoff = Backoff {
@@ -22,16 +23,24 @@ pub enum Fault {
     Fatal(Error),
 }
 
-/// The pauses and log lines of one connection's outages.
+/// For a caller that won't try again.
+impl From<Fault> for Error {
+    fn from((Fault::Down(cause) | Fault::Fatal(cause)): Fault) -> Self {
+        cause
+    }
+}
+
+/// The pauses and log lines of one connection's outages, which `/ready` hears of too.
 pub struct Reconnect {
     service: String,
     outage: Option<Delays>,
+    connection: Connection,
 }
 
 impl Reconnect {
     /// `service` names it in logs, so it must hold no secret: see [`crate::redacted`].
     pub fn new(service: impl Into<String>) -> Self {
-        Self { service: service.into(), outage: None }
+        Self { service: service.into(), outage: None, connection: Connection::of_owner() }
     }
 
     /// Tries until it works. `None` means that a stop was requested first.
@@ -40,6 +49,7 @@ impl Reconnect {
         stop: &Stop,
         mut attempt: impl FnMut() -> Result<T, Fault>,
     ) -> Result<Option<T>> {
+        self.connection.expect();
         while !stop.requested() {
             match attempt() {
                 Ok(done) => {
@@ -55,6 +65,7 @@ impl Reconnect {
 
     /// Logs a failure and waits, longer each time, or until a stop is requested.
     pub fn pause(&mut self, cause: &Error, stop: &Stop) {
+        self.connection.down(cause);
         let delay =
             self.outage.get_or_insert_with(|| BACKOFF.delays()).next().unwrap_or(BACKOFF.max_interval);
         log_warn!("{} is unavailable, and is tried again in {} ms: {cause}", self.service, delay.as_millis());
@@ -62,6 +73,7 @@ impl Reconnect {
     }
 
     pub fn succeeded(&mut self) {
+        self.connection.up();
         if self.outage.take().is_some() {
             log_info!("{} is available again", self.service);
         }

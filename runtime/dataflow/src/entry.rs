@@ -25,6 +25,8 @@ Commands, each with a --help of its own:
 
 /// A kind of cluster that an executable can run on.
 pub struct Cluster {
+    /// What its addresses start with.
+    pub scheme: &'static str,
     /// Opens the topics at an address, for the commands.
     pub connect: Connect,
     pub run: fn(Dataflow, address: &str, &RunFlags, &Stop) -> Result<()>,
@@ -32,21 +34,21 @@ pub struct Cluster {
 
 /// The `main` of a dataflow's executable. `assemble` is called once the flags have been applied.
 pub fn main(assemble: fn() -> Result<Dataflow>) -> ExitCode {
-    start(assemble, None)
+    start(assemble, &[])
 }
 
 /// As [`main`], for an executable that takes `--broker`.
-pub fn main_with(assemble: fn() -> Result<Dataflow>, cluster: Cluster) -> ExitCode {
-    commands::link(cluster.connect);
-    start(assemble, Some(&cluster))
+pub fn main_with(assemble: fn() -> Result<Dataflow>, clusters: &[Cluster]) -> ExitCode {
+    commands::link(clusters.iter().map(|cluster| (cluster.scheme, cluster.connect)));
+    start(assemble, clusters)
 }
 
-fn start(assemble: fn() -> Result<Dataflow>, cluster: Option<&Cluster>) -> ExitCode {
+fn start(assemble: fn() -> Result<Dataflow>, clusters: &[Cluster]) -> ExitCode {
     let mut args: Vec<OsString> = std::env::args_os().skip(1).collect();
     if let Some(command) = args.first().and_then(|name| find(name.to_str()?)) {
         return command.execute(args.split_off(1));
     }
-    match RunFlags::parse(args).map(|flags| run(assemble, cluster, &flags)) {
+    match RunFlags::parse(args).map(|flags| run(assemble, clusters, &flags)) {
         Ok(Ok(())) => ExitCode::SUCCESS,
         Ok(Err(cause)) => {
             log::fatal(&cause);
@@ -72,15 +74,13 @@ fn find(name: &str) -> Option<&'static Command> {
     COMMANDS.iter().find(|command| command.name == name)
 }
 
-fn run(assemble: fn() -> Result<Dataflow>, cluster: Option<&Cluster>, flags: &RunFlags) -> Result<()> {
+fn run(assemble: fn() -> Result<Dataflow>, clusters: &[Cluster], flags: &RunFlags) -> Result<()> {
     pipesmith_host::start(flags)?;
     pipesmith_guard::silence_caught_panics();
     // What a step prints belongs in the log.
     rustix::stdio::dup2_stdout(std::io::stderr())
         .map_err(|cause| error!("cannot redirect stdout: {cause}"))?;
-    match (flags.broker(), cluster) {
-        (None, _) => embedded::run(assemble()?, flags, stop::process()),
-        (Some(address), Some(cluster)) => (cluster.run)(assemble()?, &address, flags, stop::process()),
-        (Some(_), None) => Err(commands::no_cluster()),
-    }
+    let Some(address) = flags.broker() else { return embedded::run(assemble()?, flags, stop::process()) };
+    let cluster = clusters.iter().find(|cluster| cluster.scheme == commands::scheme(&address));
+    (cluster.ok_or_else(|| commands::no_cluster(&address))?.run)(assemble()?, &address, flags, stop::process())
 }

@@ -1,9 +1,9 @@
 //! Reads an embedded topic, and saves its position behind what has been acknowledged.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use pipesmith_connector::Acknowledged;
 use pipesmith_core::{Arena, Bytes, Entry, Message, Metadata, Result, Site, Value};
 use pipesmith_host::{flags, lock};
 use pipesmith_pipeline::retry::replaying;
@@ -34,7 +34,7 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
     store.commit(Transaction { positions: std::slice::from_ref(&position), ..Transaction::default() })?;
     Ok(Box::new(Topic {
         reader: Reader::new(&topic, position.next),
-        acknowledged: Arc::new(Mutex::new(Acknowledged { up_to: position.next, beyond: BTreeMap::new() })),
+        acknowledged: Arc::new(Mutex::new(Acknowledged::up_to(position.next))),
         store,
         position,
         drain: flags.drain,
@@ -52,22 +52,6 @@ struct Topic {
     _lock: RunLock,
 }
 
-/// Chunks settle in any order, and a position may pass only those with none missing before them.
-struct Acknowledged {
-    up_to: u64,
-    /// The first offset of each later chunk, and the offset after it.
-    beyond: BTreeMap<u64, u64>,
-}
-
-impl Acknowledged {
-    fn add(&mut self, start: u64, end: u64) {
-        self.beyond.insert(start, end);
-        while let Some(end) = self.beyond.remove(&self.up_to) {
-            self.up_to = end;
-        }
-    }
-}
-
 impl Input for Topic {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
         let to = replaying(to, true);
@@ -79,7 +63,7 @@ impl Input for Topic {
                 let (acknowledged, end) = (Arc::clone(&self.acknowledged), self.reader.offset());
                 context.send_then(&*to, messages, move |written| {
                     if written {
-                        lock(&acknowledged).add(start, end);
+                        lock(&acknowledged).add(start..end);
                     }
                 });
             } else if self.drain {
@@ -116,7 +100,7 @@ impl Topic {
     }
 
     fn save(&mut self) -> Result<()> {
-        let next = lock(&self.acknowledged).up_to;
+        let next = lock(&self.acknowledged).position();
         if std::mem::replace(&mut self.position.next, next) == next {
             return Ok(());
         }
@@ -139,19 +123,4 @@ fn message(record: &Record, topic: &str, offset: u64) -> Message {
         message.metadata = Metadata::from_entries(entries);
     });
     message
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_position_never_passes_an_unsettled_chunk() {
-        let mut acknowledged = Acknowledged { up_to: 10, beyond: BTreeMap::new() };
-        let positions = [(20, 25), (30, 31), (10, 20), (25, 30)].map(|(start, end)| {
-            acknowledged.add(start, end);
-            acknowledged.up_to
-        });
-        assert_eq!(positions, [10, 10, 25, 31]);
-    }
 }

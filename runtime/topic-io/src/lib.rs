@@ -10,7 +10,7 @@ use pipesmith_topics::Store;
 fn open_store() -> Result<Store> {
     let flags = flags::current();
     if flags.broker().is_some() {
-        bail!("`topic` works on embedded topics, and a broker is set; for Kafka's, use `kafka_franz`");
+        bail!("`topic` works on embedded topics, and a broker is set; use `kafka_franz` or `fluvio`");
     }
     Store::open(&flags.data_dir())
 }

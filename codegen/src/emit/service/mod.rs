@@ -36,12 +36,17 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
             })
         }
     });
-    let Some(kafka) = emitter.cx.options.kafka else { return quote!(flow::main(assemble)) };
-    if kafka == Kafka::Secure {
+    let (kafka, fluvio) = (emitter.cx.options.kafka, emitter.cx.options.fluvio);
+    if kafka == Some(Kafka::Secure) {
         emitter.feature("kafka-openssl");
     }
-    let cluster = emitter.runtime("cluster::KAFKA");
-    quote!(flow::main_with(assemble, #cluster))
+    let clusters = [kafka.map(|_| "cluster::KAFKA"), fluvio.then_some("fluvio::FLUVIO")];
+    let clusters: Vec<_> = clusters.into_iter().flatten().map(|path| emitter.runtime(path)).collect();
+    if clusters.is_empty() {
+        quote!(flow::main(assemble))
+    } else {
+        quote!(flow::main_with(assemble, &[#(#clusters),*]))
+    }
 }
 
 /// Adds what the users' Rust can reach: the types, and the crates that it asks for.

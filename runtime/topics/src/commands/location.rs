@@ -57,21 +57,32 @@ pub trait Viewer {
 
 pub type Connect = fn(address: &str) -> Result<Box<dyn Topics>>;
 
-static CONNECT: OnceLock<Connect> = OnceLock::new();
+static LINKED: OnceLock<Vec<(&str, Connect)>> = OnceLock::new();
 
-/// Lets the commands take `--broker`. A cluster's client is large, so it is linked only if this is called.
-pub fn link(connect: Connect) {
-    CONNECT.get_or_init(|| connect);
+/// Lets the commands take `--broker`, for these schemes. A cluster's client is large, so it is
+/// linked only if it is named here.
+pub fn link(clusters: impl IntoIterator<Item = (&'static str, Connect)>) {
+    LINKED.get_or_init(|| clusters.into_iter().collect());
 }
 
-pub fn no_cluster() -> Error {
-    error!("this executable can't use a broker: build it with `--with kafka`")
+/// The kind of cluster that an address names. `fluvio` alone is an address too.
+pub fn scheme(address: &str) -> &str {
+    address.split_once("://").map_or(address, |(scheme, _)| scheme)
+}
+
+/// Why an address that no linked cluster takes can't be used.
+pub fn no_cluster(address: &str) -> Error {
+    match scheme(address) {
+        kind @ ("kafka" | "fluvio") => {
+            error!("this executable can't use that broker: build it with `--with {kind}`")
+        }
+        _ => error!("the broker is not understood: write kafka://HOST:PORT, fluvio://HOST:PORT or fluvio"),
+    }
 }
 
 /// By the same rules as a run's.
-pub(super) fn open(flags: &RunFlags) -> Result<Box<dyn Topics>> {
-    match flags.broker() {
-        Some(address) => CONNECT.get().ok_or_else(no_cluster)?(&address),
-        None => Ok(Box::new(Embedded(flags.data_dir()))),
-    }
+pub fn open(flags: &RunFlags) -> Result<Box<dyn Topics>> {
+    let Some(address) = flags.broker() else { return Ok(Box::new(Embedded(flags.data_dir()))) };
+    let linked = LINKED.get().into_iter().flatten().find(|(kind, _)| *kind == scheme(&address));
+    linked.ok_or_else(|| no_cluster(&address))?.1(&address)
 }

@@ -17,7 +17,7 @@ use std::str::FromStr;
 
 pub use lexopt;
 use lexopt::{Parser, ValueExt};
-pub use location::{Connect, Reading, Topics, Viewer, Writer, Writing, link, no_cluster};
+pub use location::{Connect, Reading, Topics, Viewer, Writer, Writing, link, no_cluster, open, scheme};
 use pipesmith_core::{Error, error};
 use pipesmith_host::flags::RunFlags;
 pub use table::write_table;
