@@ -29,6 +29,8 @@ services:
         properties:
           key: {type: string}
           value: {type: u32}
+    transforms:
+      - {operator: map, uses: without-query}
     partition:
       assign-key: {uses: page}
       transforms:

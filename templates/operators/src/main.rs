@@ -1,3 +1,4 @@
+mod pages;
 mod visits;
 
 pipesmith::main!();
