@@ -1,38 +1,51 @@
 //! Embeds the library crates, `Cargo.lock` and the templates, so that the CLI works without the checkout.
+//!
+//! A published crate can't hold other crates. It embeds only the links in `packaged/`, which
+//! `cargo package` turns into copies, and its builds take the libraries from the registry.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const EMBEDDED: [&str; 6] = ["Cargo.lock", "Cargo.toml", "codegen", "macros", "runtime", "templates"];
+const IN_WORKSPACE: [&str; 6] = ["Cargo.lock", "Cargo.toml", "codegen", "macros", "runtime", "templates"];
+const IN_PACKAGE: [(&str, &str); 2] =
+    [("Cargo.lock", "packaged/workspace.lock"), ("templates", "packaged/templates")];
 
 fn main() -> io::Result<()> {
-    let root = Path::new(&env::var_os("CARGO_MANIFEST_DIR").expect("Cargo sets it")).join("..");
-    let mut files = Vec::new();
-    for name in EMBEDDED {
-        println!("cargo::rerun-if-changed=../{name}");
-        collect(&root, name.into(), &mut files)?;
+    let has_libraries = Path::new("../runtime/core/Cargo.toml").exists();
+    let embedded: Vec<(&str, PathBuf)> = if has_libraries {
+        IN_WORKSPACE.map(|name| (name, Path::new("..").join(name))).into()
+    } else {
+        IN_PACKAGE.map(|(name, source)| (name, source.into())).into()
+    };
+    let mut files = BTreeMap::new();
+    for (name, source) in embedded {
+        println!("cargo::rerun-if-changed={}", source.display());
+        collect(name.into(), std::path::absolute(source)?, &mut files)?;
     }
-    files.sort();
     let (mut hasher, mut table) = (DefaultHasher::new(), String::new());
-    for file in files {
-        let source = root.join(&file);
-        (&file, fs::read(&source)?).hash(&mut hasher);
-        writeln!(table, "({file:?}, include_bytes!({source:?})),").expect("a string takes any write");
+    for (name, source) in files {
+        (&name, fs::read(&source)?).hash(&mut hasher);
+        writeln!(table, "({name:?}, include_bytes!({source:?})),").expect("a string takes any write");
     }
-    let hash = hasher.finish();
-    let code =
-        format!("const HASH: &str = \"{hash:016x}\";\nstatic FILES: &[(&str, &[u8])] = &[\n{table}];\n");
+    let code = format!(
+        "const HAS_LIBRARIES: bool = {has_libraries};\n\
+         const HASH: &str = \"{:016x}\";\n\
+         static FILES: &[(&str, &[u8])] = &[\n{table}];\n",
+        hasher.finish()
+    );
     fs::write(Path::new(&env::var_os("OUT_DIR").expect("Cargo sets it")).join("sdk.rs"), code)
 }
 
-fn collect(root: &Path, path: PathBuf, files: &mut Vec<PathBuf>) -> io::Result<()> {
-    if root.join(&path).is_file() {
-        files.push(path);
-    } else if !path.ends_with("target") {
-        for entry in fs::read_dir(root.join(&path))? {
-            collect(root, path.join(entry?.file_name()), files)?;
+fn collect(name: PathBuf, source: PathBuf, files: &mut BTreeMap<PathBuf, PathBuf>) -> io::Result<()> {
+    if source.is_file() {
+        files.insert(name, source);
+    } else if !name.ends_with("target") {
+        for entry in fs::read_dir(source)? {
+            let entry = entry?;
+            collect(name.join(entry.file_name()), entry.path(), files)?;
         }
     }
     Ok(())

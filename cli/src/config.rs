@@ -11,6 +11,7 @@ use crate::report::{self, Reported};
 use crate::templates;
 
 #[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Reading the config")]
 pub struct Reading {
     /// A file of further resources
     #[arg(short, long, value_name = "FILE")]
@@ -36,7 +37,6 @@ pub struct Reading {
 pub enum Part {
     Kafka,
     KafkaTls,
-    #[value(hide = true)]
     Fluvio,
     #[value(hide = true)]
     Http,
@@ -48,14 +48,17 @@ impl Part {
     /// What `--broker`, or its variable, among a command's arguments needs.
     pub fn for_broker(args: &[OsString]) -> Option<Self> {
         let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let is_named =
-            args.iter().any(|arg| arg == "--broker" || arg.as_encoded_bytes().starts_with(b"--broker="));
+        let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
+        let after_flag = words.windows(2).find(|pair| pair[0] == "--broker").map(|pair| &*pair[1]);
+        let named = after_flag.or_else(|| words.iter().find_map(|word| word.strip_prefix("--broker=")));
+        let address = named.map(str::to_owned).or_else(|| std::env::var("PIPESMITH_BROKER").ok())?;
         let is_secured = is_set("PIPESMITH_KAFKA_CONFIG") || is_set("PIPESMITH_KAFKA_SECURITY_PROTOCOL");
-        (is_named || is_set("PIPESMITH_BROKER")).then_some(if is_secured {
-            Self::KafkaTls
-        } else {
-            Self::Kafka
-        })
+        match address.split("://").next()? {
+            "kafka" if is_secured => Some(Self::KafkaTls),
+            "kafka" => Some(Self::Kafka),
+            "fluvio" => Some(Self::Fluvio),
+            _ => None,
+        }
     }
 }
 
@@ -66,29 +69,45 @@ fn assignment(text: &str) -> Result<(String, String)> {
 
 impl Reading {
     pub fn compilation(&self) -> Result<Compilation> {
+        let mut cx = self.empty_compilation()?;
+        self.load_templates(&mut cx)?;
+        Ok(cx)
+    }
+
+    /// One that has read nothing yet.
+    pub fn empty_compilation(&self) -> Result<Compilation> {
         ensure!(
-            self.with.iter().all(|part| matches!(part, Part::Kafka | Part::KafkaTls)),
-            "`--with fluvio`, `http` and `ui` are not supported by this release"
+            self.with.iter().all(|part| matches!(part, Part::Kafka | Part::KafkaTls | Part::Fluvio)),
+            "`--with http` and `ui` are not supported by this release"
         );
-        let is_secure = self.with.contains(&Part::KafkaTls);
-        let mut cx = Compilation::new(Options {
-            kafka: self.with.first().map(|_| if is_secure { Kafka::Secure } else { Kafka::Plain }),
+        let has = |part| self.with.contains(&part);
+        Ok(Compilation::new(Options {
+            kafka: has(Part::KafkaTls).then_some(Kafka::Secure).or(has(Part::Kafka).then_some(Kafka::Plain)),
+            fluvio: has(Part::Fluvio),
             no_optimize: self.no_optimize,
             overrides: self.set.clone(),
             build_env: self.build_env.clone(),
             resources: expand_globs(&self.resources)?,
             ..Options::default()
-        });
-        templates::load(&expand_globs(&self.templates)?, &mut cx)?;
-        Ok(cx)
+        }))
+    }
+
+    fn load_templates(&self, cx: &mut Compilation) -> Result<()> {
+        templates::load(&expand_globs(&self.templates)?, cx)
     }
 
     /// Checks a config, showing its warnings and errors.
     pub fn check(&self, file: &Path) -> Result<(Graph, Compilation)> {
-        let mut cx = self.compilation()?;
-        let graph = pipesmith_codegen::check(file, &mut cx);
-        report::diagnostics(&mut cx)?;
-        Ok((graph.ok_or(Reported)?, cx))
+        let mut cx = self.empty_compilation()?;
+        Ok((self.check_in(&mut cx, file)?, cx))
+    }
+
+    /// The same, for a caller that wants to know what was read even if it has errors.
+    pub fn check_in(&self, cx: &mut Compilation, file: &Path) -> Result<Graph> {
+        self.load_templates(cx)?;
+        let graph = pipesmith_codegen::check(file, cx);
+        report::diagnostics(cx)?;
+        Ok(graph.ok_or(Reported)?)
     }
 }
 

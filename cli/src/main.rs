@@ -5,15 +5,23 @@ mod commands;
 mod config;
 mod report;
 mod templates;
+mod watch;
 
 use std::ffi::OsString;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+
+const FIRST_STEPS: &str = "\
+To begin, in a folder with a pipeline.yaml or a dataflow.yaml:
+  pipesmith check           find its mistakes, in milliseconds
+  pipesmith run             build it and run it
+  pipesmith build -o flow   write the executable, to copy to where it will run";
 
 /// Compiles a Benthos pipeline or an SDF dataflow into a small static executable.
 #[derive(Parser)]
-#[command(name = "pipesmith", version)]
+#[command(name = "pipesmith", version, after_help = FIRST_STEPS)]
 enum Command {
     /// Run every check that needs no Rust compiler
     #[command(visible_alias = "lint")]
@@ -49,24 +57,43 @@ enum Command {
     Infer(commands::infer::Args),
     /// Show or clear the build cache
     Cache(commands::cache::Args),
+    /// Print a script that completes these commands in a shell
+    Completions { shell: clap_complete::Shell },
+    /// Write the man pages into a folder
+    #[command(hide = true)]
+    Man { folder: PathBuf },
 }
 
 // The arguments of a command that built executables have too, and that parses them itself.
 #[derive(clap::Args)]
 #[command(disable_help_flag = true)]
 struct Forwarded {
+    /// Give --help to list them
     #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
     args: Vec<OsString>,
 }
 
 fn main() -> ExitCode {
-    let command = Command::parse();
+    let command = Command::parse_from(arguments());
     let worker =
         std::thread::Builder::new().stack_size(pipesmith_codegen::STACK_BYTES).spawn(|| execute(command));
     match worker.map(|worker| worker.join()) {
         Ok(Ok(result)) => result.unwrap_or_else(report::failure),
         Ok(Err(panic)) => std::panic::resume_unwind(panic),
         Err(error) => report::failure(error.into()),
+    }
+}
+
+/// The command line, in the form that clap can parse.
+fn arguments() -> Vec<OsString> {
+    let words: Vec<_> = std::env::args_os().collect();
+    match &words[..] {
+        // Only a forwarded command itself knows its flags.
+        [program, help, name] if help == "help" && name != "help" => {
+            vec![program.clone(), name.clone(), "--help".into()]
+        }
+        [_, run, rest @ ..] if run == "run" => [&words[..2], &commands::run::own_flags_first(rest)].concat(),
+        _ => words,
     }
 }
 
@@ -88,5 +115,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Blobl(args) => commands::blobl::run(args),
         Command::Infer(args) => commands::infer::run(args),
         Command::Cache(args) => commands::cache::run(args),
+        Command::Completions { shell } => commands::manual::completions(Command::command(), shell),
+        Command::Man { folder } => commands::manual::man_pages(Command::command(), &folder),
     }
 }

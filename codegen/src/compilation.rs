@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use crate::components::Kind;
 use crate::diagnostic::{Diagnostic, Severity};
 use crate::graph::Node;
+use crate::inputs::Inputs;
 use crate::source::{self, Sources, Span, Text};
 use crate::templates::Templates;
 
@@ -26,6 +27,8 @@ pub struct Options {
     pub no_optimize: bool,
     /// Lets a dataflow's executable run on Kafka.
     pub kafka: Option<Kafka>,
+    /// Lets a dataflow's executable run on Fluvio.
+    pub fluvio: bool,
     /// Files of further resources.
     pub resources: Vec<PathBuf>,
     /// Pairs of a dotted path and the YAML to put there.
@@ -42,6 +45,7 @@ pub struct Options {
 pub struct Compilation {
     pub options: Options,
     pub sources: Sources,
+    pub inputs: Inputs,
     pub diagnostics: Vec<Diagnostic>,
     pub templates: Templates,
     /// While a pipeline is read, its resources so far. Each is here before any node that names it.
@@ -109,6 +113,7 @@ impl Compilation {
     }
 
     fn read_for(&mut self, path: &Path, span: Option<Span>) -> Option<Text> {
+        self.inputs.add(path);
         match read_text(path) {
             Ok(text) => Some(self.sources.add(path, &text, true)),
             Err(cause) => {

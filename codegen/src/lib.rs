@@ -13,6 +13,7 @@ pub mod emit;
 pub mod env;
 pub mod graph;
 pub mod infer;
+pub mod inputs;
 pub mod passes;
 pub mod pipeline;
 pub mod reference;

@@ -23,6 +23,7 @@ use tempfile::{NamedTempFile, TempPath};
 use crate::report;
 
 #[derive(clap::Args, Clone, Default, Hash)]
+#[command(next_help_heading = "Building")]
 pub struct Profile {
     /// Build as quickly as possible; the executable is slower
     #[arg(long)]

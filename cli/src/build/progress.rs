@@ -15,7 +15,7 @@ pub struct Progress {
 impl Progress {
     pub fn start(is_first_build: bool) -> Self {
         if is_first_build {
-            eprintln!("Compiling the runtime. This happens once; later builds take seconds.");
+            eprintln!("Compiling the runtime. This takes a few minutes, once; later builds take seconds.");
         }
         let now = Instant::now();
         Self { on_terminal: std::io::stderr().is_terminal(), crates: 0, started: now, last_line: now }

@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use pipesmith_codegen::cargo::dependency_lines;
 use pipesmith_codegen::emit::Generated;
 
+use super::Profile;
 use super::cache::{self, Cache};
-use super::{Profile, sdk};
+use super::sdk::{self, Libraries};
 
 pub struct Project {
     /// A hash of all that goes into it: two packages of one name would share an executable.
@@ -20,8 +22,8 @@ impl Project {
     pub const MAIN: &str = "src/main.rs";
 
     pub fn write(cache: &Cache, generated: &Generated, rust: &str, profile: &Profile) -> Result<Self> {
-        let sdk = sdk::locate(cache)?;
-        let dependencies = dependencies(generated, &sdk);
+        let libraries = Libraries::in_cache(cache)?;
+        let dependencies = dependency_lines(generated, |member| libraries.source_of(member), &[]);
         let mut hasher = DefaultHasher::new();
         (&dependencies, rust, profile).hash(&mut hasher);
         let name = format!("flow_{:016x}", hasher.finish());
@@ -34,7 +36,7 @@ impl Project {
                 fs::create_dir(partial.path().join("src"))?;
                 fs::write(partial.path().join(Self::MAIN), rust)?;
                 fs::write(partial.path().join("Cargo.toml"), manifest(&name, &dependencies, profile))?;
-                fs::copy(sdk.join("Cargo.lock"), partial.path().join("Cargo.lock"))?;
+                fs::write(partial.path().join("Cargo.lock"), sdk::lock_file()?)?;
                 fs::rename(partial.keep(), &folder)?;
             }
             cache::touch(&folder)
@@ -42,13 +44,6 @@ impl Project {
         write().with_context(|| format!("cannot write {}", folder.display()))?;
         Ok(Self { name, folder })
     }
-}
-
-fn dependencies(generated: &Generated, sdk: &Path) -> String {
-    // A JSON string is valid TOML.
-    let source =
-        |folder: &str| format!("path = {}", serde_json::Value::from(sdk.join(folder).to_string_lossy()));
-    pipesmith_codegen::cargo::dependency_lines(generated, source, &[])
 }
 
 fn manifest(name: &str, dependencies: &str, profile: &Profile) -> String {

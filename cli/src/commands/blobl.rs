@@ -11,6 +11,7 @@ use crate::report::{self, Reported};
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// Such as `root = this.name.uppercase()`
     #[arg(required_unless_present = "file")]
     mapping: Option<String>,
     /// Read the mapping from a file

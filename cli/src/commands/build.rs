@@ -8,7 +8,7 @@ use crate::config::{self, Reading};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: dataflow.yaml, then pipeline.yaml]
+    /// The config [default: dataflow.yaml, then pipeline.yaml]
     file: Option<PathBuf>,
     /// Where to write the executable [default: the config's name, without its extension]
     #[arg(short, long)]
@@ -32,5 +32,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(!is_config, "the executable would replace {}; name another with -o", file.display());
     let generated = pipesmith_codegen::compile(graph, &mut cx);
     build::executable(&generated, &mut cx, &args.profile)?.copy_to(&output)?;
+    eprintln!("Built {} ({:.1} MB)", output.display(), output.metadata()?.len() as f64 / 1e6);
     Ok(ExitCode::SUCCESS)
 }

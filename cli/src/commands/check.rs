@@ -1,3 +1,4 @@
+use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,7 +9,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: dataflow.yaml, then pipeline.yaml]
+    /// The configs [default: dataflow.yaml, then pipeline.yaml]
     files: Vec<PathBuf>,
     /// `json` prints an array of diagnostics on stdout
     #[arg(long, value_enum, default_value_t = Format::Text)]
@@ -26,8 +27,8 @@ enum Format {
 pub fn run(args: Args) -> Result<ExitCode> {
     let files = if args.files.is_empty() { vec![config::file_or_default(None)?] } else { args.files };
     let mut cx = args.reading.compilation()?;
-    for file in files {
-        pipesmith_codegen::check(&file, &mut cx);
+    for file in &files {
+        pipesmith_codegen::check(file, &mut cx);
     }
     if args.format == Format::Json {
         let found: serde_json::Value =
@@ -35,5 +36,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         report::print(format_args!("{found:#}\n"))?;
     }
     report::diagnostics(&mut cx)?;
+    if std::io::stderr().is_terminal() {
+        files.iter().for_each(|file| eprintln!("{} has no errors", file.display()));
+    }
     Ok(ExitCode::SUCCESS)
 }

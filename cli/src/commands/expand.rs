@@ -8,7 +8,7 @@ use crate::report;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// [default: dataflow.yaml, then pipeline.yaml]
+    /// The config [default: dataflow.yaml, then pipeline.yaml]
     file: Option<PathBuf>,
     #[command(flatten)]
     reading: Reading,

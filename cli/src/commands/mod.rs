@@ -7,6 +7,7 @@ pub mod check;
 pub mod expand;
 pub mod infer;
 pub mod list;
+pub mod manual;
 pub mod new;
 pub mod run;
 pub mod template;

@@ -7,12 +7,13 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use pipesmith_codegen::{Compilation, Options};
 
-use crate::build::sdk;
+use crate::build::sdk::{self, Libraries};
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to make, whose name is the package's
     name: PathBuf,
+    /// What the project starts with
     #[arg(long, value_enum, default_value_t = Template::Pipeline)]
     template: Template,
     /// Depend on Pipesmith's repository, rather than on a copy in vendor/
@@ -30,6 +31,9 @@ enum Template {
     Operators,
 }
 
+/// The folders that Cargo makes beside an executable.
+const RESERVED: [&str; 4] = ["build", "deps", "examples", "incremental"];
+
 pub fn run(args: Args) -> Result<ExitCode> {
     let folder = &args.name;
     let name = folder.file_name().and_then(|name| name.to_str()).unwrap_or_default();
@@ -43,9 +47,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         !name.starts_with("pipesmith"),
         "`{name}` could clash with Pipesmith's own packages; choose another name"
     );
+    ensure!(!RESERVED.contains(&name), "Cargo keeps the name `{name}` for itself; choose another");
     ensure!(!folder.exists(), "{} exists already", folder.display());
     write(folder, name, &args).with_context(|| format!("cannot write {}", folder.display()))?;
-    eprintln!("Made {0}. Next: cd {0} && cargo build --release", folder.display());
+    eprintln!("Made {0}. Next: cd {0} && cargo build --release, and see its README.md", folder.display());
     Ok(ExitCode::SUCCESS)
 }
 
@@ -60,10 +65,11 @@ fn write(folder: &Path, name: &str, args: &Args) -> Result<()> {
     }
     let mut cx = Compilation::new(Options { package: Some(folder.to_owned()), ..Options::default() });
     let graph = pipesmith_codegen::check(&folder.join(config), &mut cx).with_context(|| cx.render(false))?;
-    let source = |package: &str| match &args.git {
-        Some(url) => format!("git = {}", serde_json::Value::from(url.as_str())),
-        None => format!("path = \"vendor/pipesmith/{package}\""),
+    let libraries = match &args.git {
+        Some(url) => Libraries::Git(url.clone()),
+        None => Libraries::vendored(folder)?,
     };
+    let source = |member: &str| libraries.source_of(member);
     let generated = pipesmith_codegen::compile(graph, &mut cx);
     let dependencies = pipesmith_codegen::cargo::dependency_lines(&generated, source, &["macros"]);
     let blanks = [
@@ -79,11 +85,7 @@ fn write(folder: &Path, name: &str, args: &Args) -> Result<()> {
         // These two spellings keep Git and Cargo from taking a template for part of this repository.
         put(&folder.join(file.replace("dot-", ".").trim_end_matches(".in")), text.as_bytes())?;
     }
-    if args.git.is_none() {
-        sdk::unpack(&folder.join("vendor/pipesmith"))?;
-        fs::rename(folder.join("vendor/pipesmith/Cargo.lock"), folder.join("Cargo.lock"))?;
-    }
-    Ok(())
+    Ok(fs::write(folder.join("Cargo.lock"), sdk::lock_file()?)?)
 }
 
 fn put(path: &Path, bytes: &[u8]) -> std::io::Result<()> {

@@ -3,27 +3,27 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{CommandFactory, Parser};
+use clap::Args as _;
+use pipesmith_codegen::Compilation;
+use pipesmith_host::flags::RunFlags;
 
 use crate::build::{self, Profile};
 use crate::config::{self, Part, Reading};
+use crate::watch;
 
 #[derive(clap::Args)]
-#[command(disable_help_flag = true)]
+#[command(override_usage = "pipesmith run [OPTIONS] [FILE] [RUN FLAGS]", after_help = RUN_FLAGS)]
 pub struct Args {
-    #[arg(trailing_var_arg = true, allow_hyphen_values = true)]
-    words: Vec<OsString>,
-}
-
-/// Build a config if it has changed, then run it
-#[derive(Parser)]
-#[command(name = "pipesmith run", after_help = RUN_FLAGS)]
-struct Own {
-    /// [default: dataflow.yaml, then pipeline.yaml]
+    /// The config [default: dataflow.yaml, then pipeline.yaml]
     file: Option<PathBuf>,
     /// The same as FILE
     #[arg(short, long, value_name = "FILE", conflicts_with = "file")]
     config: Option<PathBuf>,
+    /// Rebuild and restart when a source is saved; if the build fails, the old process keeps running
+    #[arg(short, long, alias = "watcher")]
+    watch: bool,
+    #[arg(last = true, hide = true)]
+    passed_on: Vec<OsString>,
     #[command(flatten)]
     reading: Reading,
     #[command(flatten)]
@@ -38,27 +38,45 @@ Other flags go to the executable: --data-dir DIR, --broker URL, --from-beginning
 const SWITCHES: [&str; 4] = ["--from-beginning", "--drain", "--close-windows", "--ui"];
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let (own, passed_on) = sort_out(args.words);
-    let mut own = Own::parse_from([OsString::from("pipesmith run")].into_iter().chain(own));
-    own.reading.with.extend(Part::for_broker(&passed_on));
-    let (graph, mut cx) = own.reading.check(&config::file_or_default(own.file.or(own.config))?)?;
-    let generated = pipesmith_codegen::compile(graph, &mut cx);
-    Err(build::executable(&generated, &mut cx, &own.profile)?.exec(&passed_on))
+    let Args { file, config, watch, passed_on, mut reading, profile } = args;
+    // A mistyped flag should not wait for a build. A subcommand has flags of its own.
+    let has_subcommand = passed_on.first().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
+    if !has_subcommand && let Err(usage) = RunFlags::parse(&passed_on) {
+        return Ok(usage.report());
+    }
+    reading.with.extend(Part::for_broker(&passed_on));
+    let file = config::file_or_default(file.or(config))?;
+    let start = {
+        let reading = reading.clone();
+        move || reading.empty_compilation()
+    };
+    let build = move |cx: &mut Compilation| {
+        let generated = pipesmith_codegen::compile(reading.check_in(cx, &file)?, cx);
+        build::executable(&generated, cx, &profile)
+    };
+    if watch {
+        return watch::run(start, build, &passed_on);
+    }
+    Err(build(&mut start()?)?.exec(&passed_on))
 }
 
-/// Parts the build's arguments from the executable's, which may come in any order.
-fn sort_out(words: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) {
-    let mut command = Own::command();
+/// The build's arguments, then `--`, then the executable's. The user may mix them in any order.
+pub fn own_flags_first(words: &[OsString]) -> Vec<OsString> {
+    let mut command = Args::augment_args(clap::Command::new("run"));
     command.build();
     let (mut own, mut passed_on) = (Vec::new(), Vec::new());
-    let mut words = words.into_iter();
+    let mut words = words.iter().cloned();
     while let Some(word) = words.next() {
         let text = word.to_string_lossy().into_owned();
         let (known, has_value) = match (text.strip_prefix("--"), text.strip_prefix('-')) {
             (Some(""), _) => break,
             (Some(long), _) => {
                 let name = long.split('=').next();
-                (command.get_arguments().find(|known| known.get_long() == name), long.contains('='))
+                let is_named = |known: &&clap::Arg| {
+                    known.get_long() == name
+                        || known.get_all_aliases().into_iter().flatten().any(|alias| Some(alias) == name)
+                };
+                (command.get_arguments().find(is_named), long.contains('='))
             }
             (_, Some(short)) if !short.is_empty() => (
                 command.get_arguments().find(|known| known.get_short() == short.chars().next()),
@@ -76,7 +94,7 @@ fn sort_out(words: Vec<OsString>) -> (Vec<OsString>, Vec<OsString>) {
         side.extend(words.by_ref().take(usize::from(takes_value && !has_value)));
     }
     passed_on.extend(words);
-    (own, passed_on)
+    [own, vec!["--".into()], passed_on].concat()
 }
 
 #[cfg(test)]
@@ -86,8 +104,9 @@ mod tests {
     #[test]
     fn flags_go_to_their_side_in_any_order() {
         let words = |line: &str| line.split(' ').map(OsString::from).collect::<Vec<_>>();
-        let (own, passed_on) = sort_out(words("--drain a.yaml -e A=1 --debug --threads=2 -s x=1 -- topics"));
-        assert_eq!(own, words("a.yaml --debug -s x=1"));
-        assert_eq!(passed_on, words("--drain -e A=1 --threads=2 topics"));
+        assert_eq!(
+            own_flags_first(&words("--drain --watcher a.yaml -e A=1 --debug --threads=2 -s x=1 -- topics")),
+            words("--watcher a.yaml --debug -s x=1 -- --drain -e A=1 --threads=2 topics")
+        );
     }
 }

@@ -10,6 +10,7 @@ use crate::{config, report, templates};
 pub enum Action {
     /// Check templates, and run the tests in them
     Lint {
+        /// Files that each define a template
         #[arg(required = true)]
         files: Vec<PathBuf>,
     },

@@ -140,7 +140,7 @@ impl Dependency {
     }
 
     /// Checks what Cargo would blame on a manifest that the user never sees, and makes a path absolute.
-    fn settle(&mut self, name: &str, cx: &Compilation) -> Result<(), Diagnostic> {
+    fn settle(&mut self, name: &str, cx: &mut Compilation) -> Result<(), Diagnostic> {
         let error = |message: String| Diagnostic::error(self.span, message);
         let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || matches!(letter, '-' | '_');
         if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_allowed) {
@@ -154,6 +154,7 @@ impl Dependency {
         }
         if let Some(path) = self.location.get_mut("path") {
             let folder = cx.resolve(&path, self.span);
+            cx.inputs.add_crate(&folder);
             let found = folder.join("Cargo.toml").is_file().then(|| folder.canonicalize().ok()).flatten();
             let missing = || {
                 error(format!("there is no crate in {}", folder.display()))

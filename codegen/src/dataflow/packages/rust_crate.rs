@@ -23,6 +23,7 @@ pub(super) fn read(
     cx: &mut Compilation,
 ) -> Option<Crate> {
     let folder = crate_folder(&loaded.folder, &loaded.package.name);
+    cx.inputs.add_crate(&folder);
     dependencies.read_manifest(&cx.read(folder.join("Cargo.toml"), at)?, cx);
     let source = folder.join("src");
     let root = cx.read(source.join("lib.rs"), at)?;
