@@ -1,7 +1,9 @@
 //! Declared types: what `types:` says, in a dataflow, a package or a pipeline.
 
+mod members;
 mod model;
 pub mod names;
+mod primitive;
 mod read;
 mod state;
 #[cfg(test)]
@@ -10,8 +12,9 @@ mod tests;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-pub use model::{Declaration, Member, Primitive, Shape, Type};
+pub use model::{Declaration, Member, Shape, Type};
 pub use names::Naming;
+pub use primitive::Primitive;
 pub(crate) use read::Reader;
 
 use crate::Compilation;

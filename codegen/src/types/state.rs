@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::read::MemberKind;
+use super::members::MemberKind;
 use super::{Primitive, Reader, Shape, Type};
 use crate::diagnostic::Diagnostic;
 use crate::source::Text;
