@@ -1,0 +1,7 @@
+//! JetStream, which is requests and replies in JSON on a NATS connection.
+
+mod api;
+mod consumer;
+pub mod input;
+pub mod output;
+mod receipt;
