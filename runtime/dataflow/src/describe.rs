@@ -92,6 +92,12 @@ impl Service {
         self.sinks.iter().chain(&self.dead_letter).map(String::as_str)
     }
 
+    /// Whether what `other` does reaches it, through a topic or through state.
+    pub fn is_fed_by(&self, other: &Self) -> bool {
+        let writes = |(source, _)| other.written_topics().any(|written| written == source);
+        self.borrows_from(other) || self.source_topics().any(writes)
+    }
+
     pub(crate) fn borrows_from(&self, other: &Self) -> bool {
         self.borrowed.iter().any(|borrowed| borrowed.service == other.name)
     }

@@ -4,10 +4,12 @@ use std::ffi::OsString;
 use std::io::Write;
 use std::process::ExitCode;
 
-use pipesmith_core::{Result, error};
+use pipesmith_core::{Result, Site, error};
 use pipesmith_host::flags::{RunFlags, Usage};
-use pipesmith_host::log;
 use pipesmith_host::stop::{self, Stop};
+use pipesmith_host::{log, owner};
+use pipesmith_metrics::run::summarised;
+use pipesmith_metrics::{Meter, Role};
 use pipesmith_topics::commands::{self, Command, Connect, consume, produce, topics};
 
 use crate::describe::Dataflow;
@@ -15,6 +17,8 @@ use crate::engine::embedded;
 use crate::state_command;
 
 const COMMANDS: [Command; 4] = [produce::COMMAND, consume::COMMAND, topics::COMMAND, state_command::COMMAND];
+
+const BROKER: Site = Site { name: "broker", label: "", path: "broker" };
 
 const COMMANDS_HELP: &str = "
 Commands, each with a --help of its own:
@@ -80,7 +84,12 @@ fn run(assemble: fn() -> Result<Dataflow>, clusters: &[Cluster], flags: &RunFlag
     // What a step prints belongs in the log.
     rustix::stdio::dup2_stdout(std::io::stderr())
         .map_err(|cause| error!("cannot redirect stdout: {cause}"))?;
-    let Some(address) = flags.broker() else { return embedded::run(assemble()?, flags, stop::process()) };
+    let dataflow = assemble()?;
+    let Some(address) = flags.broker() else {
+        return summarised(|| embedded::run(dataflow, flags, stop::process()));
+    };
     let cluster = clusters.iter().find(|cluster| cluster.scheme == commands::scheme(&address));
-    (cluster.ok_or_else(|| commands::no_cluster(&address))?.run)(assemble()?, &address, flags, stop::process())
+    let run = cluster.ok_or_else(|| commands::no_cluster(&address))?.run;
+    Meter::at(Role::Broker, BROKER);
+    summarised(|| owner::within(Some(BROKER), || run(dataflow, &address, flags, stop::process())))
 }

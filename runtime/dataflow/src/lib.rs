@@ -8,6 +8,7 @@ mod context;
 mod describe;
 pub mod engine;
 mod entry;
+mod latest;
 mod outputs;
 mod route;
 mod schedule;
@@ -18,7 +19,9 @@ mod window;
 
 pub use context::{KeyType, enter_window, in_windows, key, partition, window};
 pub use describe::{Borrowed, Dataflow, Handler, Service, Source, State, Tuning, Window};
+pub use engine::meters::count_steps;
 pub use entry::{Cluster, command, main, main_with};
+pub use latest::latest_records;
 pub use outputs::Outputs;
 pub use pipesmith_guard::step;
 pub use pipesmith_topics::{Record, Start};

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::time::Duration;
 
-use pipesmith_core::{Result, bail};
+use pipesmith_core::{Error, Result, bail};
 
 use crate::describe::{Window, millis};
 
 /// Times and durations within this never overflow when a few are added. It is 36 million years.
 const LIMIT: i64 = 1 << 60;
+
+const LATE: &str = "the record is late";
 
 /// Where a service's windows lie, in milliseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -49,9 +51,7 @@ impl Grid {
         let closed = self.closed_up_to(progress, grace);
         if last <= closed {
             let end = self.end(last);
-            bail!(
-                "the record is late: its timestamp is {time}, and the window from {last} to {end} has closed"
-            );
+            bail!("{LATE}: its timestamp is {time}, and the window from {last} to {end} has closed");
         }
         let earliest = closed.max(time - self.duration) + 1;
         Ok((last - (last - earliest) / self.slide * self.slide, last))
@@ -62,6 +62,11 @@ impl Grid {
         let passed = progress.watermark.map(|watermark| watermark.saturating_sub(self.duration + grace));
         passed.max(progress.flushed).unwrap_or(i64::MIN)
     }
+}
+
+/// A step's own error starts with the step's name, so it can't be taken for this one.
+pub(crate) fn is_late(cause: &Error) -> bool {
+    cause.as_str().starts_with(LATE)
 }
 
 pub(crate) fn bounded(duration: Duration) -> i64 {

@@ -1,100 +1,47 @@
-//! The registry of a run's counters, gauges and timings.
+//! What a run knows of itself: counts, timings, connections and latest records.
+//!
+//! Each component has a [`Meter`], which the engines add to once for a chunk or a commit. Inputs
+//! and outputs are always counted, for the closing summary. The rest is measured only at a higher
+//! [`Detail`], which those who would show it ask for.
 
-use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex};
+mod connection;
+mod custom;
+mod meter;
+pub mod progress;
+pub mod run;
+mod sample;
+pub mod served;
+pub mod tally;
+mod timing;
 
-use pipesmith_core::{Result, Site, bail};
-use pipesmith_host::lock;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 
-/// Labels come from messages, so the series of one metric are bounded.
-const MAX_SERIES: usize = 100_000;
+pub use connection::Connection;
+pub use custom::{Kind, Metric, Reading};
+pub use meter::{Incident, Measure, Meter, Role, Share, step_failed};
+pub use sample::{Excerpt, LATEST_RECORDS, Rows, Sample};
+pub use timing::{Distribution, Timing};
 
-static REGISTRY: Mutex<Vec<Arc<Metric>>> = Mutex::new(Vec::new());
+static DETAIL: AtomicU8 = AtomicU8::new(0);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    Counter,
-    Gauge,
-    /// In nanoseconds.
-    Timing,
+/// Each includes those before it.
+#[derive(Clone, Copy)]
+pub enum Detail {
+    /// How far behind a dataflow is, for the progress bar.
+    Lag = 1,
+    Metrics,
+    /// Copies of the latest records, and of states' rows.
+    Records,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Reading {
-    /// A gauge's last amount; for the other kinds, the sum.
-    pub value: f64,
-    /// How many amounts were recorded.
-    pub count: u64,
-}
-
-pub struct Metric {
-    pub name: String,
-    pub kind: Kind,
-    pub label_names: Vec<String>,
-    /// The component that records it.
-    pub site: Site,
-    series: Mutex<BTreeMap<Vec<String>, Reading>>,
-}
-
-impl Metric {
-    pub fn register(name: String, kind: Kind, label_names: Vec<String>, site: Site) -> Arc<Self> {
-        let metric = Arc::new(Self { name, kind, label_names, site, series: Mutex::default() });
-        lock(&REGISTRY).push(Arc::clone(&metric));
-        metric
+impl Detail {
+    /// It holds for the components that are built afterwards.
+    pub fn ask_for(self) {
+        DETAIL.fetch_max(self as u8, Relaxed);
     }
 
-    /// Every metric, in the order of registration.
-    pub fn all() -> Vec<Arc<Self>> {
-        lock(&REGISTRY).clone()
-    }
-
-    /// `labels` holds a value for each of the label names.
-    pub fn record(&self, labels: Vec<String>, amount: f64) -> Result<()> {
-        let mut series = lock(&self.series);
-        if series.len() >= MAX_SERIES && !series.contains_key(&labels) {
-            bail!("`{}` already has {MAX_SERIES} series; give it labels with fewer values", self.name);
-        }
-        self.update(series.entry(labels).or_default(), amount);
-        Ok(())
-    }
-
-    pub fn record_unlabelled(&self, amount: f64) {
-        self.update(lock(&self.series).entry(Vec::new()).or_default(), amount);
-    }
-
-    /// Each series, sorted by the values of its labels.
-    pub fn readings(&self) -> Vec<(Vec<String>, Reading)> {
-        lock(&self.series).iter().map(|(labels, reading)| (labels.clone(), *reading)).collect()
-    }
-
-    fn update(&self, reading: &mut Reading, amount: f64) {
-        reading.value = if self.kind == Kind::Gauge { amount } else { reading.value + amount };
-        reading.count += 1;
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    const SITE: Site = Site { name: "metric", label: "", path: "" };
-
-    #[test]
-    fn a_gauge_keeps_the_last_amount_and_a_counter_the_sum() {
-        for (kind, value) in [(Kind::Gauge, 3.0), (Kind::Counter, 5.0)] {
-            let metric = Metric::register("depth".to_owned(), kind, Vec::new(), SITE);
-            metric.record_unlabelled(2.0);
-            metric.record_unlabelled(3.0);
-            assert_eq!(metric.readings(), [(Vec::new(), Reading { value, count: 2 })]);
-        }
-    }
-
-    #[test]
-    fn series_are_bounded_and_known_ones_go_on() {
-        let metric = Metric::register("seen".to_owned(), Kind::Counter, vec!["id".to_owned()], SITE);
-        let record = |id: usize| metric.record(vec![id.to_string()], 1.0);
-        (0..MAX_SERIES).try_for_each(record).unwrap();
-        assert!(record(MAX_SERIES).is_err());
-        assert!(record(0).is_ok());
+    #[inline]
+    pub fn is_wanted(self) -> bool {
+        DETAIL.load(Relaxed) >= self as u8
     }
 }

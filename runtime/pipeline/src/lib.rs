@@ -8,6 +8,7 @@ mod backoff;
 pub mod chunk;
 mod context;
 pub mod input;
+pub mod metered;
 mod monitor;
 pub mod output;
 mod processor;

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use pipesmith_core::{Message, Result, bail};
 use pipesmith_host::flags::RunFlags;
-use pipesmith_host::{log, log_info, stop};
+use pipesmith_host::{log, stop};
 
 use crate::output::forward;
 use crate::retry::{Policy, retrying};
@@ -97,8 +97,8 @@ fn run(assemble: Assemble, flags: &RunFlags, events: &Sender<Event>) -> Result<(
 
     let stream =
         Stream { input, buffer, processors: pipeline.processors, strategy: error_handling.strategy, output };
-    log_info!("ready");
-    let outcome = stream.run(&context).and(resources.close());
+    pipesmith_host::announce_ready();
+    let outcome = pipesmith_metrics::run::summarised(|| stream.run(&context).and(resources.close()));
     context.stop().sleep(shutdown_delay);
     outcome
 }

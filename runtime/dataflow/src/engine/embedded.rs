@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use pipesmith_core::Result;
 use pipesmith_host::flags::RunFlags;
+use pipesmith_host::log_warn;
 use pipesmith_host::stop::Stop;
-use pipesmith_host::{log_info, log_warn};
 use pipesmith_topics::{
     Appends, Changes, Consumer, Position, Reader, RunLock, Start, Store, Transaction, now_millis,
 };
@@ -30,7 +30,7 @@ pub(crate) fn run(dataflow: Dataflow, flags: &RunFlags, stop: &Stop) -> Result<(
         if flags.close_windows { plan::windowed_upstream_first(&dataflow.services) } else { Vec::new() };
     let workers = prepare(dataflow, &store, &directory, flags)?;
     let coordinator = Coordinator::new(workers.len(), flags.drain, to_close, stop.child());
-    log_info!("ready");
+    pipesmith_host::announce_ready();
 
     let workers = workers.into_iter().map(|worker| || worker.run(&coordinator));
     coordinator.run_all(workers, TRIM_INTERVAL, || store.trim(now_millis()))
@@ -143,6 +143,11 @@ impl Link for StoreLink {
 
     fn is_busy(&self, input: usize) -> bool {
         self.readers[input].0.sequence().is_some()
+    }
+
+    fn lag(&self, input: usize) -> Option<u64> {
+        let (reader, _) = &self.readers[input];
+        Some(self.store.offsets(reader.topic()).ok()??.end.saturating_sub(reader.offset()))
     }
 
     fn commit(&mut self, appends: &mut Appends, changes: &[Changes]) -> Result<()> {

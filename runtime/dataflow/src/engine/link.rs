@@ -40,11 +40,21 @@ pub trait Link {
     /// Replays a service's changelog, oldest first.
     fn replay(&mut self, consumer: &Consumer, apply: Apply) -> Result<()>;
 
+    /// The command that discards a service's stored state, for a message to suggest.
+    fn discarding_command(&self, consumer: &Consumer) -> String {
+        format!("state delete {}", consumer.name)
+    }
+
     /// Gives `take` the records that wait, oldest first. Returns whether there were any.
     fn read(&mut self, take: impl FnMut(Arrival) -> Taken) -> Result<bool>;
 
     /// Whether an input may have records that [`Self::read`] has yet to give.
     fn is_busy(&self, input: usize) -> bool;
+
+    /// How many of an input's records are still to be read, if that can be found out.
+    fn lag(&self, _input: usize) -> Option<u64> {
+        None
+    }
 
     /// The largest record that a topic takes.
     fn max_record_bytes(&self, _topic: &str) -> Option<usize> {

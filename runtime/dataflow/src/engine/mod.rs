@@ -7,6 +7,7 @@
 mod coordinator;
 pub(crate) mod embedded;
 pub mod link;
+pub(crate) mod meters;
 pub mod plan;
 mod service;
 #[cfg(test)]

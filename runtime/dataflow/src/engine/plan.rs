@@ -29,11 +29,7 @@ fn owners_first(group: Vec<Service>) -> Vec<Service> {
 
 /// The services that have windows, each after all that feed it through topics or state.
 pub fn windowed_upstream_first(services: &[Service]) -> Vec<&'static str> {
-    let is_fed_by = |service: &Service, other: &Service| {
-        let writes = |(source, _)| other.written_topics().any(|written| written == source);
-        service.borrows_from(other) || service.source_topics().any(writes)
-    };
-    let ordered = dependencies_first(services, is_fed_by).into_iter().map(|index| &services[index]);
+    let ordered = dependencies_first(services, Service::is_fed_by).into_iter().map(|index| &services[index]);
     ordered.filter(|service| service.window.is_some()).map(|service| service.name).collect()
 }
 

@@ -6,6 +6,7 @@ use pipesmith_core::{Error, Result};
 use pipesmith_host::log_error;
 use pipesmith_topics::{Appends, Consumer, Headers, Record, TopicId};
 
+use super::meters::ServiceMeters;
 use crate::context;
 use crate::describe::{Handler, Service, Window, millis};
 use crate::outputs::Outputs;
@@ -18,6 +19,7 @@ const SWEEP_INTERVAL_MILLIS: i64 = 1000;
 pub(super) struct RunningService {
     pub name: &'static str,
     pub consumer: Consumer,
+    pub meters: ServiceMeters,
     /// Where its state is in the thread's context.
     index: usize,
     sinks: Vec<TopicId>,
@@ -56,6 +58,7 @@ impl RunningService {
         Self {
             name: service.name,
             consumer,
+            meters: ServiceMeters::new(service, appends),
             index,
             sinks: service.sinks.iter().map(|topic| appends.topic(topic)).collect(),
             dead_letter: service.dead_letter.as_deref().map(|topic| appends.topic(topic)),
@@ -76,6 +79,11 @@ impl RunningService {
         context::write(|context| change(&mut context.services[self.index]))
     }
 
+    /// Brings the gauges of its state up to date.
+    pub fn survey(&mut self) {
+        context::read(|context| self.meters.survey(&context.services[self.index]));
+    }
+
     /// Takes a record through the service and flushes the windows that it closes. Returns false if it failed.
     #[inline]
     pub fn process(
@@ -86,6 +94,7 @@ impl RunningService {
         appends: &mut Appends,
     ) -> bool {
         self.quiet = None;
+        self.meters.received += 1;
         if let Some(resume) = self.resume
             && let Some(routed) = Routed::read(record)
         {
@@ -106,7 +115,13 @@ impl RunningService {
     }
 
     #[inline]
-    fn conclude(&self, outcome: Result<bool>, record: &Record, place: Place, appends: &mut Appends) -> bool {
+    fn conclude(
+        &mut self,
+        outcome: Result<bool>,
+        record: &Record,
+        place: Place,
+        appends: &mut Appends,
+    ) -> bool {
         match outcome {
             Ok(moved_watermark) => {
                 if moved_watermark {
@@ -124,7 +139,7 @@ impl RunningService {
     /// Runs `work`, and keeps either all of its outputs and writes or none. Says whether the watermark moved.
     #[inline]
     fn attempt(
-        &self,
+        &mut self,
         timestamp: i64,
         route: Option<&Route>,
         appends: &mut Appends,
@@ -137,13 +152,15 @@ impl RunningService {
             context::write(context::Context::discard);
             return Err(cause);
         }
+        self.meters.keeping(appends);
         appends.keep();
         Ok(context::write(context::Context::keep))
     }
 
     #[cold]
-    fn reject(&self, record: &Record, place: Place, cause: &Error, appends: &mut Appends) {
+    fn reject(&mut self, record: &Record, place: Place, cause: &Error, appends: &mut Appends) {
         log_error!("service {} failed on {place}: {cause}", self.name);
+        self.meters.failed(cause);
         let Some(topic) = self.dead_letter else { return };
 
         let mut headers = record.headers.0.to_vec();
@@ -160,7 +177,10 @@ impl RunningService {
             note("source_offset", &offset);
         }
         match appends.push(topic, &Record { headers: Headers(&headers), ..*record }) {
-            Ok(()) => appends.keep(),
+            Ok(()) => {
+                self.meters.keeping_dead_letter(appends);
+                appends.keep();
+            }
             Err(cause) => {
                 appends.discard();
                 log_error!("service {} wrote no dead letter for {place}: {cause}", self.name);
@@ -169,27 +189,27 @@ impl RunningService {
     }
 
     /// Returns whether there were any.
-    pub fn flush_due_windows(&self, appends: &mut Appends) -> bool {
+    pub fn flush_due_windows(&mut self, appends: &mut Appends) -> bool {
         self.flush_while(appends, ServiceState::due_window)
     }
 
     /// Returns whether there were any.
-    pub fn flush_open_windows(&self, appends: &mut Appends) -> bool {
+    pub fn flush_open_windows(&mut self, appends: &mut Appends) -> bool {
         self.flush_while(appends, |state| state.open_windows().next())
     }
 
-    fn flush_while(&self, appends: &mut Appends, next: impl Fn(&ServiceState) -> Option<i64>) -> bool {
+    fn flush_while(&mut self, appends: &mut Appends, next: impl Fn(&ServiceState) -> Option<i64>) -> bool {
         let mut flushed = false;
-        while let Some(window) = &self.window
+        while let Some(window) = self.window
             && let Some(start) = self.state(|state| next(state))
         {
-            self.flush(window, start, appends);
+            self.flush(&window, start, appends);
             flushed = true;
         }
         flushed
     }
 
-    fn flush(&self, window: &Window, start: i64, appends: &mut Appends) {
+    fn flush(&mut self, window: &Window, start: i64, appends: &mut Appends) {
         if let Some(flush) = window.flush {
             let end = Grid::of(window).end(start);
             context::set_window(Some(start));

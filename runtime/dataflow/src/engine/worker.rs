@@ -4,10 +4,12 @@ use std::time::{Duration, Instant};
 
 use pipesmith_core::{Result, error};
 use pipesmith_host::stop::Stop;
+use pipesmith_metrics::Detail;
 use pipesmith_topics::{Appends, Consumer, Record, now_millis};
 
 use super::coordinator::Coordinator;
 use super::link::{self, Arrival, Input, Link, Taken};
+use super::meters::{self, SourceMeter};
 use super::service::{Place, RunningService};
 use crate::describe::{Handler, Origin, Service};
 use crate::schedule::Schedule;
@@ -17,6 +19,8 @@ use crate::{context, route};
 
 /// A round that has more to read commits after this long, so that results keep flowing.
 const ROUND_TIME: Duration = Duration::from_millis(200);
+/// How often lag and the size of state are looked up, if anyone wants them.
+const SURVEY_INTERVAL_MILLIS: i64 = 500;
 const RECORDS_PER_CLOCK_CHECK: u32 = 16;
 
 pub struct Worker<L> {
@@ -25,6 +29,9 @@ pub struct Worker<L> {
     /// The services' states, until [`install`](Self::install) gives them to the thread.
     states: Vec<ServiceState>,
     inputs: Vec<Input>,
+    /// For each input.
+    sources: Vec<SourceMeter>,
+    last_survey: i64,
     timers: Vec<Timer>,
     appends: Appends,
 }
@@ -45,6 +52,8 @@ impl<L: Link> Worker<L> {
         let states = (0..group.len()).map(load).collect::<Result<_>>()?;
 
         let (inputs, mut services, mut timers) = (link::inputs(&group), Vec::new(), Vec::new());
+        let sources =
+            inputs.iter().map(|input| SourceMeter::new(group[input.service].name, &input.topic)).collect();
         let mut appends = Appends::default();
         for (index, service) in group.into_iter().enumerate() {
             services.push(RunningService::new(&service, consumer(&service), index, &mut appends));
@@ -55,7 +64,7 @@ impl<L: Link> Worker<L> {
             }
         }
         appends.limit_records(|topic| link.max_record_bytes(topic));
-        Ok(Self { link, services, states, inputs, timers, appends })
+        Ok(Self { link, services, states, inputs, sources, last_survey: 0, timers, appends })
     }
 
     pub fn run(mut self, coordinator: &Coordinator) -> Result<()> {
@@ -93,7 +102,21 @@ impl<L: Link> Worker<L> {
         // What a tick wrote is still to be read downstream.
         worked |= self.appends.size() > 0;
         self.commit()?;
+        self.report(now);
         Ok(worked)
+    }
+
+    fn report(&mut self, now: i64) {
+        self.sources.iter_mut().for_each(SourceMeter::flush);
+        self.services.iter_mut().for_each(|service| service.meters.flush());
+        meters::flush_steps();
+        if Detail::Lag.is_wanted() && (now - self.last_survey).abs() >= SURVEY_INTERVAL_MILLIS {
+            self.last_survey = now;
+            self.services.iter_mut().for_each(RunningService::survey);
+            for (input, source) in self.sources.iter_mut().enumerate() {
+                self.link.lag(input).inspect(|&lag| source.lag.set(lag));
+            }
+        }
     }
 
     /// Ticks that were missed, while the process was busy or suspended, make one record in all.
@@ -121,6 +144,7 @@ impl<L: Link> Worker<L> {
             for &handler in handlers {
                 failures += u64::from(!service.process(handler, &record, place, &mut self.appends));
             }
+            self.sources[input].read += 1;
             count += 1;
             let is_overdue =
                 || count.is_multiple_of(RECORDS_PER_CLOCK_CHECK) && started.elapsed() > ROUND_TIME;
@@ -149,7 +173,8 @@ fn load_state(
     state.adopt(Layout { states: schemas, grid: window.as_ref().map(Grid::of) }).map_err(|difference| {
         error!(
             "the service {name} no longer fits its stored state: {difference}. \
-             Declare it as it was, or discard the state with `state delete {name}`"
+             Declare it as it was, or discard the state with `{}`",
+            link.discarding_command(consumer)
         )
     })?;
     state.grace = window.map_or(0, |window| window::bounded(window.grace));
