@@ -1,18 +1,20 @@
 //! Topics on the cluster: their partitions, offsets and settings.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use pipesmith_connector::Fault;
 use pipesmith_core::error;
 use pipesmith_kafka::client::wait_for;
 use pipesmith_kafka::rdkafka::admin::{
-    AdminClient, AdminOptions, NewPartitions, NewTopic, ResourceSpecifier, TopicReplication, TopicResult,
+    AdminOptions, NewPartitions, NewTopic, ResourceSpecifier, TopicReplication, TopicResult,
 };
 use pipesmith_kafka::rdkafka::consumer::Consumer;
 use pipesmith_kafka::rdkafka::error::{KafkaError, KafkaResult, RDKafkaErrorCode as Code};
+use pipesmith_kafka::rdkafka::{Offset, TopicPartitionList};
 
-use crate::Attempt;
-use crate::client::{Kafka, TIMEOUT, Watch};
+use crate::client::{Kafka, TIMEOUT};
+use crate::{Attempt, fetcher};
 
 /// Leaves a count to the broker.
 pub const BROKERS_DEFAULT: i32 = -1;
@@ -32,7 +34,14 @@ impl Kafka {
     pub fn topics(&self, only: Option<&str>) -> Attempt<Vec<(String, i32)>> {
         let failed =
             |cause: &KafkaError| self.fault(format_args!("look up {}", only.unwrap_or("the topics")), cause);
-        let metadata = self.probe.fetch_metadata(only, TIMEOUT).map_err(|cause| failed(&cause))?;
+        // Short waits come first, since a refusal or an outage is only noticed in between.
+        let mut patience = TIMEOUT / 32;
+        let metadata = loop {
+            match self.probe.fetch_metadata(only, patience).map_err(|cause| failed(&cause)) {
+                Err(Fault::Down(_)) if patience < TIMEOUT / 2 => patience *= 2,
+                outcome => break outcome?,
+            }
+        };
         let topics = metadata.topics().iter().filter_map(|topic| match topic.error().map(Code::from) {
             None => Some(Ok((topic.name().to_owned(), topic.partitions().len() as i32))),
             Some(Code::UnknownTopicOrPartition) => None,
@@ -52,6 +61,26 @@ impl Kafka {
         Ok(first as u64..end as u64)
     }
 
+    /// The end of [`Self::offsets`] for each of these partitions, at one request to each broker.
+    pub fn ends(&self, partitions: &[(&str, i32)]) -> Attempt<Vec<u64>> {
+        let Some((first, _)) = partitions.first() else { return Ok(Vec::new()) };
+        let failed = |cause| self.fault(format_args!("find the end of {first}"), &cause);
+        let mut asked = TopicPartitionList::new();
+        for &(topic, partition) in partitions {
+            // Two services may read one partition, and a broker refuses to be asked twice.
+            if asked.find_partition(topic, partition).is_none() {
+                asked.add_partition_offset(topic, partition, Offset::End).map_err(failed)?;
+            }
+        }
+        let answers = self.probe.offsets_for_times(asked, TIMEOUT).map_err(failed)?;
+        let ends = partitions.iter().map(|&(topic, partition)| {
+            let end =
+                answers.find_partition(topic, partition).and_then(|answer| fetcher::known(answer.offset()));
+            end.ok_or_else(|| Fault::Down(error!("partition {partition} of {topic} has no leader")))
+        });
+        ends.collect()
+    }
+
     /// Creates a topic if it is missing, and gives its number of partitions, which may be another.
     pub fn ensure(&self, topic: &str, partitions: i32, settings: &[(&str, &str)]) -> Attempt<i32> {
         if let Some(existing) = self.partitions(topic)? {
@@ -59,29 +88,28 @@ impl Kafka {
         }
         let new = NewTopic::new(topic, partitions, TopicReplication::Fixed(BROKERS_DEFAULT));
         let new = settings.iter().fold(new, |new, (name, value)| new.set(name, value));
-        let outcome = wait_for(self.admin()?.create_topics([&new], &options()));
+        let outcome = wait_for(self.admin.create_topics([&new], &options()));
         self.conclude("create", topic, outcome, Code::TopicAlreadyExists)?;
         self.await_partitions(topic, 1)
     }
 
     pub fn grow(&self, topic: &str, partitions: i32) -> Attempt<()> {
         let new = NewPartitions::new(topic, partitions as usize);
-        let outcome = wait_for(self.admin()?.create_partitions([&new], &options()));
+        let outcome = wait_for(self.admin.create_partitions([&new], &options()));
         // Another copy may have been first.
         self.conclude("add partitions to", topic, outcome, Code::InvalidPartitions)?;
         self.await_partitions(topic, partitions).map(drop)
     }
 
     pub fn delete(&self, topic: &str) -> Attempt<()> {
-        let outcome = wait_for(self.admin()?.delete_topics(&[topic], &options()));
+        let outcome = wait_for(self.admin.delete_topics(&[topic], &options()));
         self.conclude("delete", topic, outcome, Code::UnknownTopicOrPartition)
     }
 
     /// Creates the topic if it is missing.
-    pub fn shape(&self, topic: &str) -> Attempt<Shape> {
-        let partitions = self.ensure(topic, BROKERS_DEFAULT, &[])?;
-        let described =
-            wait_for(self.admin()?.describe_configs([&ResourceSpecifier::Topic(topic)], &options()));
+    pub fn shape(&self, topic: &str, partitions: i32, settings: &[(&str, &str)]) -> Attempt<Shape> {
+        let partitions = self.ensure(topic, partitions, settings)?;
+        let described = wait_for(self.admin.describe_configs([&ResourceSpecifier::Topic(topic)], &options()));
         let described =
             described.map_err(|cause| self.fault(format_args!("read the settings of {topic}"), &cause))?;
         let setting =
@@ -96,14 +124,10 @@ impl Kafka {
         for _ in 0..40 {
             match self.partitions(topic)? {
                 Some(partitions) if partitions >= least => return Ok(partitions),
-                _ => std::thread::sleep(std::time::Duration::from_millis(50)),
+                _ => std::thread::sleep(Duration::from_millis(50)),
             }
         }
         Err(Fault::Down(error!("the topic {topic} is not ready")))
-    }
-
-    fn admin(&self) -> Attempt<AdminClient<Watch>> {
-        self.client(|_| {})
     }
 
     fn conclude(

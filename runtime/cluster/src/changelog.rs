@@ -4,7 +4,6 @@
 //! is its number, and its value a byte that says whether the batch goes on, then the bytes. A
 //! snapshot deletes the pieces before it, which compaction then removes.
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 use pipesmith_connector::Fault;
@@ -14,76 +13,41 @@ use pipesmith_host::stop::Stop;
 use pipesmith_kafka::rdkafka::producer::BaseRecord;
 use pipesmith_topics::{Batch, Changes};
 
-use crate::Attempt;
+use crate::admin::Shape;
 use crate::client::Kafka;
-use crate::lanes::{self, Fetcher, Lane};
 use crate::sender::Sender;
+use crate::{Attempt, fetcher};
 
 /// Small segments, since the one that is being written is never compacted.
 pub const SETTINGS: &[(&str, &str)] = &[("cleanup.policy", "compact"), ("segment.bytes", "67108864")];
 
-const PIECE_BYTES: usize = 256 << 10;
+const MAX_PIECE_BYTES: usize = 256 << 10;
 const ENDS: u8 = 0;
 const GOES_ON: u8 = 1;
 
 pub struct Changelog {
     topic: String,
     partition: i32,
+    piece_bytes: usize,
     /// The numbers of the pieces that make up the state.
     live: Range<u64>,
 }
 
 impl Changelog {
     /// Reads all that is committed. The task's last owner must have been fenced.
-    pub fn restore(kafka: &Kafka, topic: String, partition: i32, stop: &Stop, apply: Apply) -> Attempt<Self> {
-        let damaged = || Fault::Fatal(error!("the state in partition {partition} of {topic} is unreadable"));
-        let (held, mut pieces) = (kafka.offsets(&topic, partition)?, BTreeMap::new());
-        if !held.is_empty() {
-            let lane = &mut [Lane::open(
-                kafka,
-                &Fetcher::new(kafka, &topic, None)?,
-                &topic,
-                partition,
-                held.start,
-                0,
-            )?];
-            while !lane[0].has_reached(held.end) {
-                lanes::look_around(lane)?;
-                while let Some(lane) = lanes::oldest(lane)?
-                    && let Some((record, _)) = lane.peek()
-                {
-                    let number = u64::from_be_bytes(
-                        record.key.and_then(|key| key.try_into().ok()).ok_or_else(damaged)?,
-                    );
-                    _ = if record.value.is_empty() {
-                        pieces.remove(&number)
-                    } else {
-                        pieces.insert(number, record.value.to_vec())
-                    };
-                    lane.advance();
-                }
-                if !stop.sleep(std::time::Duration::from_millis(5)) {
-                    return Err(Fault::Down(error!("the task was stopped while it read its state")));
-                }
-            }
-        }
-        let first = pieces.keys().next().copied().unwrap_or(0);
-        let live = first..first + pieces.len() as u64;
-        let (mut packed, mut batch) = (Vec::new(), Batch::default());
-        for (expected, (number, piece)) in live.clone().zip(pieces) {
-            packed.extend_from_slice(&piece[1..]);
-            match piece[0] {
-                GOES_ON if number == expected => {}
-                ENDS if number == expected => {
-                    batch
-                        .unpack(&std::mem::take(&mut packed), 0)
-                        .and_then(|()| apply(&batch))
-                        .ok_or_else(damaged)?;
-                }
-                _ => return Err(damaged()),
-            }
-        }
-        if packed.is_empty() { Ok(Self { topic, partition, live }) } else { Err(damaged()) }
+    pub fn restore(
+        kafka: &Kafka,
+        topic: String,
+        shape: Shape,
+        partition: i32,
+        stop: &Stop,
+        apply: Apply,
+    ) -> Attempt<Self> {
+        let live = assemble(fetcher::read_table(kafka, &topic, partition, stop)?, apply);
+        let live = live.ok_or_else(|| {
+            Fault::Fatal(error!("the state in partition {partition} of {topic} is unreadable"))
+        })?;
+        Ok(Self { topic, partition, piece_bytes: shape.max_record_bytes.clamp(1, MAX_PIECE_BYTES), live })
     }
 
     /// Must be called inside a transaction.
@@ -97,7 +61,7 @@ impl Changelog {
             self.live.by_ref().try_for_each(|number| send(number, None))?;
         }
         for batch in &changes.batches {
-            let mut pieces = batch.bytes.chunks(PIECE_BYTES).peekable();
+            let mut pieces = batch.bytes.chunks(self.piece_bytes).peekable();
             while let Some(piece) = pieces.next() {
                 let mark = if pieces.peek().is_some() { GOES_ON } else { ENDS };
                 send(self.live.end, Some(&[&[mark], piece].concat()))?;
@@ -105,5 +69,52 @@ impl Changelog {
             }
         }
         Ok(())
+    }
+}
+
+/// Applies the batches that these pieces make up, and gives their numbers. `None` means damage.
+fn assemble(pieces: impl IntoIterator<Item = (Vec<u8>, Vec<u8>)>, apply: Apply) -> Option<Range<u64>> {
+    let (mut live, mut packed, mut batch) = (None, Vec::new(), Batch::default());
+    for (key, piece) in pieces {
+        let number = u64::from_be_bytes(key.try_into().ok()?);
+        let live = live.get_or_insert(number..number);
+        let (&mark, bytes) = piece.split_first().filter(|_| number == live.end)?;
+        live.end = number.checked_add(1)?;
+        packed.extend_from_slice(bytes);
+        match mark {
+            GOES_ON => {}
+            ENDS => batch.unpack(&std::mem::take(&mut packed), 0).and_then(|()| apply(&batch))?,
+            _ => return None,
+        }
+    }
+    packed.is_empty().then(|| live.unwrap_or(0..0))
+}
+
+#[cfg(test)]
+mod tests {
+    use pipesmith_topics::{BatchBuilder, Record};
+
+    use super::*;
+
+    #[test]
+    fn pieces_must_follow_one_another_to_the_end_of_a_batch() {
+        let mut builder = BatchBuilder::default();
+        builder.push(&Record { value: b"state", ..Record::default() });
+        let packed = builder.pack().bytes;
+        let (front, back) = packed.split_at(3);
+        let read = |pieces: &[(u64, u8, &[u8])]| {
+            let mut values = Vec::new();
+            let pieces = pieces
+                .iter()
+                .map(|&(number, mark, bytes)| (number.to_be_bytes().to_vec(), [&[mark], bytes].concat()));
+            let live = assemble(pieces, &mut |batch| {
+                values.extend(batch.records().map(|record| record.value.to_vec()));
+                Some(())
+            });
+            live.map(|live| (live, values.concat()))
+        };
+        assert_eq!(read(&[(7, GOES_ON, front), (8, ENDS, back)]), Some((7..9, b"state".to_vec())));
+        assert_eq!(read(&[(7, GOES_ON, front), (9, ENDS, back)]), None);
+        assert_eq!(read(&[(7, GOES_ON, front)]), None);
     }
 }

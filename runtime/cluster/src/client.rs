@@ -1,17 +1,17 @@
 //! How to reach the cluster, and what its errors mean.
 
 use std::fmt::Display;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pipesmith_connector::{Fault, Reconnect, redacted};
-use pipesmith_core::{Result, bail, error};
-use pipesmith_host::stop::Stop;
-use pipesmith_host::{env, lock, text};
+use pipesmith_core::{Error, Result, bail, error};
+use pipesmith_host::{env, env_file, lock};
 use pipesmith_kafka::client::{Cluster, Config};
 use pipesmith_kafka::rdkafka::ClientContext;
+use pipesmith_kafka::rdkafka::admin::AdminClient;
 use pipesmith_kafka::rdkafka::config::{FromClientConfigAndContext, RDKafkaLogLevel};
-use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
+use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, ConsumerContext};
 use pipesmith_kafka::rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use pipesmith_kafka::rdkafka::producer::{DeliveryResult, ProducerContext};
 
@@ -22,10 +22,15 @@ pub const TIMEOUT: Duration = Duration::from_secs(10);
 
 const PREFIX: &str = "PIPESMITH_KAFKA_";
 
+/// Why the cluster refused any of this process's clients.
+type Refusal = Arc<Mutex<Option<String>>>;
+
 pub struct Kafka {
     config: Config,
     /// Asks for metadata and offsets, those of open transactions included.
     pub probe: BaseConsumer<Watch>,
+    pub admin: AdminClient<Watch>,
+    refusal: Refusal,
 }
 
 impl Kafka {
@@ -38,37 +43,47 @@ impl Kafka {
         for (property, value) in users_properties()? {
             config.set(&property, value);
         }
+        let refusal = Refusal::default();
         let mut probing = config.clone();
-        let probe = probing.set("isolation.level", "read_uncommitted").create(Watch::of(&config))?;
-        Ok(Self { config, probe })
+        let probe = probing.set("isolation.level", "read_uncommitted").create(Watch::of(&config, &refusal));
+        let probe = probe.map_err(advise)?;
+        Ok(Self { admin: config.create(Watch::of(&config, &refusal))?, config, probe, refusal })
     }
 
     /// A client with these further properties.
     pub fn client<T: FromClientConfigAndContext<Watch>>(&self, set: impl FnOnce(&mut Config)) -> Attempt<T> {
         let mut config = self.config.clone();
         set(&mut config);
-        config.create(Watch::of(&config)).map_err(Fault::Fatal)
+        config.create(Watch::of(&config, &self.refusal)).map_err(Fault::Fatal)
     }
 
-    /// Tries for as long as the cluster is down. `None` means that a stop was requested first.
-    pub fn until<T>(&self, stop: &Stop, attempt: impl FnMut() -> Attempt<T>) -> Result<Option<T>> {
-        Reconnect::new(self.config.cluster.to_string()).until(stop, attempt)
+    pub fn reconnect(&self) -> Reconnect {
+        Reconnect::new(self.config.cluster.to_string())
+    }
+
+    /// A refused login or certificate only makes requests time out; its reason comes as an event.
+    pub fn expect_welcome(&self) -> Result<()> {
+        while self.probe.poll(Duration::from_millis(1)).is_some() {}
+        lock(&self.refusal).as_ref().map_or(Ok(()), |reason| Err(error!("cannot connect: {reason}")))
     }
 
     /// Tells a refusal from an outage.
     pub fn fault(&self, doing: impl Display, cause: &KafkaError) -> Fault {
-        // A refused login only makes requests time out; its reason comes as an event.
-        while self.probe.poll(Duration::ZERO).is_some() {}
-        if let Some(reason) = lock(&self.probe.context().refusal).take() {
-            return Fault::Fatal(error!("cannot {doing}: {reason}"));
-        }
         let error = error!("cannot {doing}: {cause}");
-        if cause.rdkafka_error_code().is_some_and(is_refusal) {
-            Fault::Fatal(error)
-        } else {
-            Fault::Down(error)
+        match self.expect_welcome() {
+            Err(refusal) => Fault::Fatal(refusal),
+            Ok(()) if cause.rdkafka_error_code().is_some_and(is_refusal) => Fault::Fatal(error),
+            Ok(()) => Fault::Down(error),
         }
     }
+}
+
+fn advise(cause: Error) -> Error {
+    let text = cause.to_string();
+    if text.contains("OpenSSL not available") || text.contains("No provider for SASL mechanism SCRAM") {
+        return error!("TLS and SCRAM need an executable that was built with `--with kafka-tls`");
+    }
+    cause
 }
 
 pub fn is_refusal(code: Code) -> bool {
@@ -87,6 +102,8 @@ pub fn is_refusal(code: Code) -> bool {
             | Code::InvalidRecord
             | Code::InvalidTimestamp
             | Code::InvalidTransactionTimeout
+            | Code::InvalidReplicationFactor
+            | Code::MessageBatchTooLarge
             | Code::MessageSizeTooLarge
             | Code::UnsupportedFeature
     )
@@ -97,9 +114,8 @@ pub fn is_refusal(code: Code) -> bool {
 fn users_properties() -> Result<Vec<(String, String)>> {
     let mut properties = Vec::new();
     if let Some(path) = env::var("PIPESMITH_KAFKA_CONFIG").filter(|path| !path.is_empty()) {
-        let read =
-            || env::parse_file(&std::io::read_to_string(text::Reader::new(std::fs::File::open(&path)?))?);
-        properties = read().map_err(|cause| cause.context(format_args!("cannot read {path}")))?;
+        properties =
+            env_file::read(&path).map_err(|cause| cause.context(format_args!("cannot read {path}")))?;
     }
     let inherited = std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
@@ -114,32 +130,44 @@ fn users_properties() -> Result<Vec<(String, String)>> {
 /// Logs what a client reports, and keeps what must end an attempt.
 pub struct Watch {
     cluster: Cluster,
-    refusal: Mutex<Option<String>>,
+    refusal: Refusal,
     pub undelivered: Mutex<Option<KafkaError>>,
 }
 
 impl Watch {
-    fn of(config: &Config) -> Self {
-        Self { cluster: config.cluster.clone(), refusal: Mutex::default(), undelivered: Mutex::default() }
+    fn of(config: &Config, refusal: &Refusal) -> Self {
+        Self { cluster: config.cluster.clone(), refusal: Arc::clone(refusal), undelivered: Mutex::default() }
     }
 }
 
 impl ClientContext for Watch {
     fn log(&self, level: RDKafkaLogLevel, facility: &str, line: &str) {
-        self.cluster.log(level, facility, line);
+        // The user's properties go to every client, so some are always for another kind.
+        if facility != "CONFWARN" {
+            self.cluster.log(level, facility, line);
+        }
     }
 
     fn error(&self, error: KafkaError, reason: &str) {
         match error.rdkafka_error_code() {
-            Some(Code::PartitionEOF) => {}
-            // A connection that breaks during a login is reported under the same code.
-            Some(Code::Authentication)
-                if !reason.contains("transport") && !reason.contains("Disconnected") =>
-            {
-                *lock(&self.refusal) = Some(reason.to_owned());
-            }
+            Some(code) if is_unwelcome(code, reason) => *lock(&self.refusal) = Some(reason.to_owned()),
+            // The call that fails says so.
+            Some(Code::Fatal) => {}
             _ => self.cluster.error(error, reason),
         }
+    }
+}
+
+/// A connection that breaks during a login or a handshake is reported under the same codes.
+fn is_unwelcome(code: Code, reason: &str) -> bool {
+    match code {
+        Code::Authentication => !reason.contains("Local: ") && !reason.contains("Disconnected"),
+        Code::SSL | Code::BrokerTransportFailure => {
+            ["certificate verify failed", "verify broker certificate", "SSL alert number"]
+                .iter()
+                .any(|sign| reason.contains(sign))
+        }
+        _ => false,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 use std::rc::Rc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pipesmith_connector::Fault;
 use pipesmith_core::{Result, bail, error};
@@ -14,10 +14,13 @@ use pipesmith_topics::{Appends, Retention};
 use crate::Attempt;
 use crate::admin::BROKERS_DEFAULT;
 use crate::client::Kafka;
-use crate::lanes::{self, Fetcher, Lane};
+use crate::fetcher::{self, Fetcher};
+use crate::lanes::{self, Lane};
 use crate::sender::Sender;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(10);
+/// Someone may be waiting at the terminal, so a cluster that is down for this long is an error.
+const PATIENCE: Duration = Duration::from_secs(30);
 
 pub fn connect(address: &str) -> Result<Box<dyn Topics>> {
     Ok(Box::new(Commands(Rc::new(Kafka::connect(address)?))))
@@ -25,23 +28,38 @@ pub fn connect(address: &str) -> Result<Box<dyn Topics>> {
 
 struct Commands(Rc<Kafka>);
 
-/// Someone is waiting at the terminal, so a cluster that is down is an error.
+fn patiently<T>(mut attempt: impl FnMut() -> Attempt<T>) -> Result<T> {
+    let started = Instant::now();
+    loop {
+        match attempt() {
+            Err(Fault::Down(_)) if started.elapsed() < PATIENCE => std::thread::sleep(10 * POLL_INTERVAL),
+            outcome => return once(outcome),
+        }
+    }
+}
+
 fn once<T>(attempt: Attempt<T>) -> Result<T> {
     attempt.map_err(|(Fault::Down(cause) | Fault::Fatal(cause))| cause)
 }
 
 impl Topics for Commands {
     fn writer(&self, writing: &Writing, appends: &mut Appends) -> Result<Writer> {
-        let (kafka, shape) = (Rc::clone(&self.0), once(self.0.shape(writing.topic))?);
+        let (kafka, shape) =
+            (Rc::clone(&self.0), patiently(|| self.0.shape(writing.topic, BROKERS_DEFAULT, &[]))?);
         let partition = choose(writing.partition, writing.topic, shape.partitions)?;
         appends.limit_records(|_| Some(shape.max_record_bytes));
         let sender = once(Sender::new(
             &kafka,
             None,
             Tuning { compression: writing.compression, ..Tuning::default() },
+            shape.max_record_bytes,
         ))?;
         Ok(Box::new(move |appends| {
-            once(sender.send_all(&kafka, appends, |_, _| partition).and_then(|()| sender.flush(&kafka)))
+            once(
+                sender
+                    .send_all(&kafka, appends, |_| partition, partition)
+                    .and_then(|()| sender.flush(&kafka)),
+            )
         }))
     }
 
@@ -49,39 +67,44 @@ impl Topics for Commands {
         let (mut lanes, ends) = self.open(reading)?;
         loop {
             once(lanes::look_around(&mut lanes))?;
+            if lanes.iter().any(Lane::has_news) {
+                patiently(|| lanes::survey(&self.0, &mut lanes))?;
+            }
             let mut any = false;
             while let Some(lane) = once(lanes::oldest(&mut lanes))?
-                && let Some((record, offset)) = lane.peek()
-                && offset < ends[lane.tag]
+                && let Some(record) = lane.peek()
+                && lane.next < ends[lane.tag]
             {
-                viewer.show(&record, lane.partition, offset)?;
-                lane.advance();
+                viewer.show(&record, lane.partition, lane.next)?;
+                once(lane.advance())?;
                 any = true;
             }
             viewer.flush()?;
             if let Some(lane) = lanes.first().filter(|_| any && reading.consumer.is_some()) {
-                let positions = lanes::positions(
-                    lanes.iter().map(|lane| (lane.topic.as_str(), lane.partition, lane.next)),
-                );
-                let saved = lane.fetcher.consumer.commit(&positions, CommitMode::Sync);
-                once(saved.map_err(|cause| self.0.fault("save the position", &cause)))?;
+                let positions = fetcher::positions(lanes.iter().map(Lane::position));
+                let save = || lane.fetcher.consumer.commit(&positions, CommitMode::Sync);
+                patiently(|| save().map_err(|cause| self.0.fault("save the position", &cause)))?;
             }
-            lanes.retain(|lane| !lane.has_reached(ends[lane.tag]));
+            lanes.retain(|lane| lane.next < ends[lane.tag]);
             if lanes.is_empty() {
                 return Ok(());
             }
-            std::thread::sleep(POLL_INTERVAL);
+            if !lanes.iter().any(Lane::is_busy) {
+                self.0.expect_welcome()?;
+                std::thread::sleep(POLL_INTERVAL);
+            }
         }
     }
 
     fn list(&self, out: &mut dyn Write) -> Result<(), Exit> {
-        let mut topics = once(self.0.topics(None))?;
+        let mut topics = patiently(|| self.0.topics(None))?;
         topics.retain(|(name, _)| !name.starts_with("__"));
         topics.sort();
         let mut rows = Vec::new();
         for (name, partitions) in topics {
-            let held = (0..partitions)
-                .map(|partition| once(self.0.offsets(&name, partition)).map(|held| held.end - held.start));
+            let held = (0..partitions).map(|partition| {
+                patiently(|| self.0.offsets(&name, partition)).map(|held| held.end - held.start)
+            });
             let held = held.sum::<Result<u64>>()?;
             rows.push(vec![name, partitions.to_string(), held.to_string()]);
         }
@@ -90,7 +113,7 @@ impl Topics for Commands {
 
     fn create(&self, topic: &str, partitions: Option<u32>) -> Result<()> {
         let wanted = partitions.map(|count| count.min(i32::MAX as u32) as i32);
-        let found = once(self.0.ensure(topic, wanted.unwrap_or(BROKERS_DEFAULT), &[]))?;
+        let found = patiently(|| self.0.ensure(topic, wanted.unwrap_or(BROKERS_DEFAULT), &[]))?;
         if wanted.is_some_and(|wanted| wanted != found) {
             bail!("the topic {topic} exists already, with {found} partitions");
         }
@@ -99,7 +122,7 @@ impl Topics for Commands {
 
     fn delete(&self, topic: &str) -> Result<(), Exit> {
         self.partitions_of_existing(topic)?;
-        Ok(once(self.0.delete(topic))?)
+        Ok(patiently(|| self.0.delete(topic))?)
     }
 
     fn retain(&self, _: &str, _: Retention) -> Result<(), Exit> {
@@ -114,15 +137,16 @@ impl Commands {
         let count = self.partitions_of_existing(topic)?;
         let partitions = choose(reading.partition, topic, count)?.map_or(0..count, |only| only..only + 1);
         let fetcher = once(Fetcher::new(kafka, reading.consumer.as_deref().unwrap_or("pipesmith"), None))?;
+        let fetcher = Fetcher { reads_headers: true, ..fetcher };
         let saved = match reading.consumer {
-            Some(_) => once(fetcher.saved(kafka, topic, partitions))?,
+            Some(_) => patiently(|| fetcher.saved(kafka, topic, partitions.clone()))?,
             None => partitions.map(|partition| (partition, None)).collect(),
         };
         let (mut lanes, mut ends) = (Vec::new(), Vec::new());
         for (partition, saved) in saved {
-            let held = once(kafka.offsets(topic, partition))?;
+            let held = patiently(|| kafka.offsets(topic, partition))?;
             let first = saved.unwrap_or_else(|| reading.start.resolve(held.clone()).min(held.end));
-            lanes.push(once(Lane::open(kafka, &fetcher, topic, partition, first, ends.len()))?);
+            lanes.push(patiently(|| Lane::open(kafka, &fetcher, topic, partition, first, ends.len()))?);
             let last = reading.last.map_or(u64::MAX, |last| last.saturating_add(1));
             ends.push(if reading.follow { last } else { last.min(held.end) });
         }
@@ -130,7 +154,8 @@ impl Commands {
     }
 
     fn partitions_of_existing(&self, topic: &str) -> Result<i32> {
-        once(self.0.partitions(topic))?.ok_or_else(|| error!("there is no topic {topic} on the cluster"))
+        patiently(|| self.0.partitions(topic))?
+            .ok_or_else(|| error!("there is no topic {topic} on the cluster"))
     }
 }
 

@@ -8,17 +8,20 @@ mod admin;
 mod changelog;
 mod client;
 mod commands;
+mod fetcher;
 mod lanes;
 mod link;
 mod plan;
 mod run;
 mod sender;
+mod share;
+mod starts;
 
 use pipesmith_connector::Fault;
 
 /// What `--broker kafka://` needs.
 pub const KAFKA: pipesmith_dataflow::Cluster =
-    pipesmith_dataflow::Cluster { connect: commands::connect, run: run::run };
+    pipesmith_dataflow::Cluster { scheme: "kafka", connect: commands::connect, run: run::run };
 
 /// The outcome of something that may work at another attempt.
 type Attempt<T> = Result<T, Fault>;

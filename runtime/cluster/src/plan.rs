@@ -1,15 +1,19 @@
-//! Cuts a dataflow into tasks, creates its topics and fixes where its sources start.
+//! Cuts a dataflow into tasks, and creates its topics.
+
+use std::collections::HashMap;
 
 use pipesmith_connector::Fault;
 use pipesmith_core::error;
-use pipesmith_dataflow::engine::{link, plan};
-use pipesmith_dataflow::{Dataflow, Service, Spread, Start, Tuning};
+use pipesmith_dataflow::engine::plan;
+use pipesmith_dataflow::{Dataflow, Service, Spread};
 
-use crate::admin::BROKERS_DEFAULT;
+use crate::admin::{BROKERS_DEFAULT, Shape};
 use crate::client::Kafka;
-use crate::lanes::{self, Fetcher};
-use crate::sender::{Sender, Shapes};
+use crate::fetcher::Fetcher;
 use crate::{Attempt, changelog};
+
+/// A routed record holds its value twice where a dead letter may need the original.
+const BY_KEY_SETTINGS: &[(&str, &str)] = &[("max.message.bytes", "4194304")];
 
 /// Work that one copy does at a time.
 pub struct Task {
@@ -23,26 +27,30 @@ pub struct Task {
 pub struct Plan {
     pub dataflow: String,
     pub tasks: Vec<Task>,
-    /// Every topic that a service reads or writes.
-    pub shapes: Shapes,
+    /// Every topic that a task reads or writes.
+    pub shapes: HashMap<String, Shape>,
 }
 
 impl Plan {
     /// Every copy of one executable makes the same plan.
-    pub fn new(kafka: &Kafka, dataflow: &Dataflow, from_beginning: bool) -> Attempt<Self> {
-        let mut plan = Self { dataflow: dataflow.name.clone(), tasks: Vec::new(), shapes: Shapes::new() };
+    pub fn new(kafka: &Kafka, dataflow: &Dataflow) -> Attempt<Self> {
+        let mut plan = Self { dataflow: dataflow.name.clone(), tasks: Vec::new(), shapes: HashMap::new() };
         for topic in &dataflow.topics {
             kafka.ensure(topic, BROKERS_DEFAULT, &[])?;
         }
         for service in &dataflow.services {
             for topic in service.source_topics().map(|(topic, _)| topic).chain(service.written_topics()) {
-                plan.learn(kafka, topic)?;
+                plan.learn(kafka, topic, BROKERS_DEFAULT, &[])?;
             }
         }
-        for group in plan::groups(dataflow.services.clone(), None) {
+        let mut services = dataflow.services.clone();
+        // Tasks catch up at different speeds, so a window would find the slower ones' records late.
+        for index in feeding_windows(&services) {
+            services[index].spread = Spread::Never;
+        }
+        for group in plan::groups(services, None) {
             plan.add(kafka, group)?;
         }
-        plan.fix_starts(kafka, from_beginning)?;
         Ok(plan)
     }
 
@@ -64,11 +72,43 @@ impl Plan {
         (0..self.shapes[topic].partitions).filter(move |&partition| only.is_none_or(|only| only == partition))
     }
 
-    fn learn(&mut self, kafka: &Kafka, topic: &str) -> Attempt<()> {
-        if !self.shapes.contains_key(topic) {
-            self.shapes.insert(topic.to_owned(), kafka.shape(topic)?);
+    /// One for each of a task's services.
+    pub fn fetchers(&self, kafka: &Kafka, task: &Task) -> Attempt<Vec<Fetcher>> {
+        let fetchers = task.services.iter().map(|service| {
+            let fetcher = Fetcher::new(kafka, &self.name(&[service.name]), service.tuning.max_bytes)?;
+            // Only a dead letter shows them.
+            Ok(Fetcher { reads_headers: service.dead_letter.is_some(), ..fetcher })
+        });
+        fetchers.collect()
+    }
+
+    /// The largest batch that every topic takes.
+    pub fn max_batch_bytes(&self) -> usize {
+        self.shapes.values().map(|shape| shape.max_record_bytes).min().unwrap_or(usize::MAX)
+    }
+
+    /// A topic that has gained partitions since the plan was made.
+    pub fn outgrown(&self, kafka: &Kafka) -> Attempt<Option<&str>> {
+        for (topic, shape) in &self.shapes {
+            if kafka.partitions(topic)?.is_some_and(|partitions| partitions > shape.partitions) {
+                return Ok(Some(topic));
+            }
         }
-        Ok(())
+        Ok(None)
+    }
+
+    /// Creates a topic if it is missing, and gives its number of partitions, which may be another.
+    fn learn(
+        &mut self,
+        kafka: &Kafka,
+        topic: &str,
+        partitions: i32,
+        settings: &[(&str, &str)],
+    ) -> Attempt<i32> {
+        if !self.shapes.contains_key(topic) {
+            self.shapes.insert(topic.to_owned(), kafka.shape(topic, partitions, settings)?);
+        }
+        Ok(self.shapes[topic].partitions)
     }
 
     fn add(&mut self, kafka: &Kafka, group: Vec<Service>) -> Attempt<()> {
@@ -80,26 +120,24 @@ impl Plan {
             return Ok(());
         }
         let by_key = self.name(&[service.name, "by-key"]);
-        let halves = service.halves(&by_key).zip(self.changelog_of(service));
-        if let Some(((routing, routed), changelog)) = halves {
+        if let Some(((routing, routed), changelog)) = service.halves(&by_key).zip(self.changelog_of(service))
+        {
             // The changelog fixes for good which partition holds a key.
-            let shards = kafka.ensure(&changelog, widest, changelog::SETTINGS)?;
-            if shards > 1 || widest > 1 {
-                expect_partitions(&by_key, kafka.ensure(&by_key, shards, &[])?, shards)?;
-                self.learn(kafka, &by_key)?;
+            let shards = self.learn(kafka, &changelog, widest, changelog::SETTINGS)?;
+            if shards > 1 {
+                expect_partitions(&by_key, self.learn(kafka, &by_key, shards, BY_KEY_SETTINGS)?, shards)?;
                 self.add_for_each_partition(&routing, "source", widest);
                 self.add_for_each_partition(&routed, "state", shards);
                 return Ok(());
             }
         }
-        for changelog in group.iter().filter_map(|service| self.changelog_of(service)) {
-            expect_partitions(&changelog, kafka.ensure(&changelog, 1, changelog::SETTINGS)?, 1)?;
+        for member in &group {
+            if let Some(changelog) = self.changelog_of(member) {
+                expect_partitions(&changelog, self.learn(kafka, &changelog, 1, changelog::SETTINGS)?, 1)?;
+            }
         }
-        self.tasks.push(Task {
-            id: self.name(&[service.name, "state", "0"]),
-            services: group,
-            partition: None,
-        });
+        let id = self.name(&[service.name, "state", "0"]);
+        self.tasks.push(Task { id, services: group, partition: None });
         Ok(())
     }
 
@@ -109,48 +147,18 @@ impl Plan {
             self.tasks.push(Task { id, services: vec![service.clone()], partition: Some(partition) });
         }
     }
-
-    /// Saves a position wherever there is none, before any service writes. Copies that start
-    /// together fence one another here, so none can overwrite a position that has since moved.
-    fn fix_starts(&self, kafka: &Kafka, from_beginning: bool) -> Attempt<()> {
-        if self.missing_starts(kafka, from_beginning)?.is_empty() {
-            return Ok(());
-        }
-        let sender = Sender::new(kafka, Some(&self.name(&["start"])), Tuning::default())?;
-        let missing = self.missing_starts(kafka, from_beginning)?;
-        let positions = missing.iter().map(|(fetcher, topic, starts)| {
-            (
-                fetcher,
-                lanes::positions(starts.iter().map(|&(partition, start)| (topic.as_str(), partition, start))),
-            )
-        });
-        sender.transact(kafka, &positions.collect::<Vec<_>>(), || Ok(()))
-    }
-
-    fn missing_starts(&self, kafka: &Kafka, from_beginning: bool) -> Attempt<Vec<MissingStarts>> {
-        let mut missing = Vec::new();
-        for task in self.tasks.iter().filter(|task| task.partition.unwrap_or(0) == 0) {
-            for input in link::inputs(&task.services) {
-                let fetcher = Fetcher::new(kafka, &self.name(&[task.services[input.service].name]), None)?;
-                let saved = fetcher.saved(kafka, &input.topic, 0..self.shapes[&input.topic].partitions)?;
-                // A partition that was added to a topic holds only records that are new.
-                let is_known = saved.iter().any(|(_, position)| position.is_some());
-                let start = if from_beginning || is_known { Start::Beginning(0) } else { input.start };
-                let starts =
-                    saved.iter().filter(|(_, position)| position.is_none()).map(|&(partition, _)| {
-                        let held = kafka.offsets(&input.topic, partition)?;
-                        Ok((partition, start.resolve(held.clone()).min(held.end)))
-                    });
-                let starts = starts.collect::<Attempt<Vec<_>>>()?;
-                missing.extend((!starts.is_empty()).then_some((fetcher, input.topic, starts)));
-            }
-        }
-        Ok(missing)
-    }
 }
 
-/// A service's fetcher, a topic, and where each partition that has no position should start.
-type MissingStarts = (Fetcher, String, Vec<(i32, u64)>);
+/// The indexes of the services that have windows, and of those whose results reach one.
+fn feeding_windows(services: &[Service]) -> Vec<usize> {
+    let mut found: Vec<_> = (0..services.len()).filter(|&index| services[index].window.is_some()).collect();
+    while let Some(feeder) = (0..services.len()).find(|other| {
+        !found.contains(other) && found.iter().any(|&fed| services[fed].is_fed_by(&services[*other]))
+    }) {
+        found.push(feeder);
+    }
+    found
+}
 
 fn expect_partitions(topic: &str, found: i32, wanted: i32) -> Attempt<()> {
     if found == wanted {
@@ -160,4 +168,34 @@ fn expect_partitions(topic: &str, found: i32, wanted: i32) -> Attempt<()> {
         "the topic {topic} has {found} partitions, but its service now needs {wanted}, so its state would be misread. \
          Declare the service as it was, or delete the topic to discard what it holds"
     )))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use pipesmith_dataflow::{Source, Start, Window};
+
+    use super::*;
+
+    #[test]
+    fn a_window_is_fed_through_any_number_of_topics() {
+        let service = |source: &str, sink: &str| Service {
+            sources: vec![Source::topic(source, Start::End(0), |_, _| Ok(()))],
+            sinks: vec![sink.to_owned()],
+            ..Service::default()
+        };
+        let mut services =
+            [("a", "b"), ("b", "c"), ("c", "d"), ("d", "e"), ("a", "f")].map(|(from, to)| service(from, to));
+        let (duration, none) = (Duration::from_secs(1), Duration::ZERO);
+        services[2].window = Some(Window {
+            duration,
+            slide: duration,
+            offset: none,
+            grace: none,
+            idleness: None,
+            flush: None,
+        });
+        assert_eq!(feeding_windows(&services), [2, 1, 0]);
+    }
 }

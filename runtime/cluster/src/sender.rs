@@ -1,6 +1,5 @@
 //! Writes records to the cluster, in a transaction or not.
 
-use std::collections::HashMap;
 use std::time::Duration;
 
 use pipesmith_connector::Fault;
@@ -15,16 +14,14 @@ use pipesmith_kafka::rdkafka::producer::{BaseProducer, BaseRecord, Producer};
 use pipesmith_topics::{Appends, Batch, Record, now_millis};
 
 use crate::Attempt;
-use crate::admin::Shape;
 use crate::client::{Kafka, TIMEOUT, Watch};
-use crate::lanes::Fetcher;
+use crate::fetcher::Fetcher;
 
 /// Kafka refuses a timestamp that is an hour ahead of its clock.
 const FURTHEST_AHEAD_MILLIS: i64 = 30 * 60 * 1000;
-const DEFAULT_TIMEOUT_MILLIS: u64 = 30_000;
+/// How long a transaction may stay open, and so hold back its topics' readers if no copy is left to end it.
+const TIMEOUT_MILLIS: u64 = 30_000;
 const MOMENT: Duration = Duration::from_millis(1);
-
-pub type Shapes = HashMap<String, Shape>;
 
 pub struct Sender {
     producer: BaseProducer<Watch>,
@@ -33,19 +30,26 @@ pub struct Sender {
 impl Sender {
     /// With an `id`, it is transactional: it fences every earlier sender of that id, and settles
     /// the transaction that one left open.
-    pub fn new(kafka: &Kafka, id: Option<&str>, tuning: Tuning) -> Attempt<Self> {
+    pub fn new(kafka: &Kafka, id: Option<&str>, tuning: Tuning, max_batch_bytes: usize) -> Attempt<Self> {
         let producer: BaseProducer<Watch> = kafka.client(|config| {
-            let timeout = tuning.timeout_ms.unwrap_or(DEFAULT_TIMEOUT_MILLIS).clamp(1000, 900_000);
-            config.set("enable.idempotence", true).set("partitioner", "murmur2_random");
-            config.set("compression.type", tuning.compression.unwrap_or("none"));
-            config.set("linger.ms", tuning.linger_ms.unwrap_or(2).min(timeout / 2));
-            config.set("batch.size", tuning.batch_size.unwrap_or(512 << 10).clamp(1, 1_000_000));
-            // Each record is held to its own topic's limit before it gets here.
+            config.set("enable.idempotence", true).set("delivery.report.only.error", true);
+            // The same partition for a key as Java's clients choose.
+            config.set("partitioner", "murmur2_random");
+            config.prefer("compression.type", tuning.compression.unwrap_or("none"));
+            config.prefer(
+                "batch.size",
+                tuning.batch_size.unwrap_or(512 << 10).min(max_batch_bytes as u64).clamp(1, 1 << 30),
+            );
+            // Each record is held to its own topic's limit before it gets here, and a commit's are all at hand.
             config.set("message.max.bytes", 1_000_000_000).set("queue.buffering.max.kbytes", 1 << 20);
-            config.set("retry.backoff.ms", 20);
+            config.prefer("linger.ms", 1).prefer("retry.backoff.ms", 20);
+            let request = tuning.timeout_ms.unwrap_or(TIMEOUT_MILLIS).clamp(1, 900_000);
+            config.prefer("request.timeout.ms", request);
             match id {
-                Some(id) => config.set("transactional.id", id).set("transaction.timeout.ms", timeout),
-                None => config.set("message.timeout.ms", timeout),
+                Some(id) => config
+                    .set("transactional.id", id)
+                    .prefer("transaction.timeout.ms", request.max(TIMEOUT_MILLIS)),
+                None => config.prefer("message.timeout.ms", request.max(TIMEOUT_MILLIS)),
             };
         })?;
         if id.is_some() {
@@ -72,21 +76,24 @@ impl Sender {
         self.producer.commit_transaction(TIMEOUT).map_err(failed)
     }
 
-    /// Sends all that was appended. `partition` chooses for a record, or leaves it to its key.
+    /// Sends all that was appended. A record goes to the partition that `keyless` gives its topic, or
+    /// to `keyed`, or else where the partitioner puts it.
     pub fn send_all(
         &self,
         kafka: &Kafka,
         appends: &mut Appends,
-        partition: impl Fn(&str, &Record) -> Option<i32>,
+        keyless: impl Fn(&str) -> Option<i32>,
+        keyed: Option<i32>,
     ) -> Attempt<()> {
         let (mut batch, latest) = (Batch::default(), now_millis() + FURTHEST_AHEAD_MILLIS);
         for (topic, packed) in appends.take().0 {
             batch
                 .unpack(&packed.bytes, 0)
                 .ok_or_else(|| Fault::Fatal(error!("records were damaged in memory")))?;
+            let keyless = keyless(topic);
             for record in batch.records() {
                 let mut sent = BaseRecord::to(topic).payload(record.value);
-                (sent.key, sent.partition) = (record.key, partition(topic, &record));
+                (sent.key, sent.partition) = (record.key, if record.key.is_some() { keyed } else { keyless });
                 sent.timestamp = Some(record.timestamp.min(latest)).filter(|&time| time > 0);
                 sent.headers = (!record.headers.0.is_empty()).then(|| headers(&record));
                 self.send(kafka, sent)?;

@@ -50,6 +50,11 @@ impl Config {
         self
     }
 
+    /// Leaves a property as it is if it has been set.
+    pub fn prefer(&mut self, property: &str, value: impl ToString) -> &mut Self {
+        if self.properties.get(property).is_some() { self } else { self.set(property, value) }
+    }
+
     /// An empty value leaves the property unset.
     pub fn set_given(&mut self, property: &str, value: &str) -> &mut Self {
         if value.is_empty() { self } else { self.set(property, value) }

@@ -6,10 +6,12 @@
 pub mod client;
 pub mod input;
 pub mod output;
+mod partition_queue;
+pub mod reach;
 pub mod security;
 mod size;
 
-pub use input::native::headers;
+pub use partition_queue::{Fetched, PartitionQueue};
 pub use rdkafka;
 
 /// The metadata that tells a record without a value from one whose value is empty.

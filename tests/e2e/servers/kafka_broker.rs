@@ -72,10 +72,15 @@ impl Broker {
 
     /// It starts a JVM, so leave a topic of one partition to [`Self::produce`].
     pub fn create_topic(&self, topic: &str, partitions: usize) {
-        let mut command = self.java("org.apache.kafka.tools.TopicCommand");
-        command.args(["--bootstrap-server", &self.address, "--create", "--topic", topic]);
-        finish(command.args(["--partitions", &partitions.to_string()]), "").succeeded();
+        self.tool("TopicCommand", &["--create", "--topic", topic, "--partitions", &partitions.to_string()]);
         eventually("the topic has leaders", || self.partitions(topic) == partitions);
+    }
+
+    /// Runs one of Kafka's own tools, by its class in `org.apache.kafka.tools`.
+    #[track_caller]
+    pub fn tool(&self, class: &str, args: &[&str]) {
+        let mut command = self.java(&format!("org.apache.kafka.tools.{class}"));
+        finish(command.args(["--bootstrap-server", &self.address]).args(args), "").succeeded();
     }
 
     /// How many partitions of a topic have a leader. Asking does not create it.

@@ -1,6 +1,7 @@
 //! The connectors, against real servers on loopback. Run them with `tests/servers`.
 
 mod cluster;
+mod fluvio;
 mod kafka;
 mod kafka_broker;
 mod support;

@@ -112,6 +112,7 @@ fn reader(
     if matches!(window, Window::Messages(0)) {
         bail!("`checkpoint_limit` must be at least 1");
     }
+    crate::reach::follow(&source.config)?;
     let (source, batching) = (Arc::new(source), Arc::new(batching));
     Ok(Box::new(Reader { source, window, batching, auto_replay_nacks, fetcher: None }))
 }

@@ -6,7 +6,8 @@ use std::ffi::CStr;
 use std::{ptr, slice};
 
 use rdkafka::bindings::{
-    rd_kafka_get_watermark_offsets, rd_kafka_header_get_all, rd_kafka_message_headers, rd_kafka_topic_name,
+    rd_kafka_get_watermark_offsets, rd_kafka_header_get_all, rd_kafka_message_headers, rd_kafka_message_t,
+    rd_kafka_topic_name,
 };
 use rdkafka::consumer::{BaseConsumer, Consumer, ConsumerContext};
 use rdkafka::message::{BorrowedMessage, Message};
@@ -14,9 +15,19 @@ use rdkafka::types::RDKafkaRespErr::RD_KAFKA_RESP_ERR_NO_ERROR as OK;
 
 /// Each header's name and value, in order. A null value is empty.
 pub fn headers<'a>(record: &'a BorrowedMessage) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
+    // SAFETY: the record is borrowed for as long.
+    unsafe { headers_at(record.ptr()) }
+}
+
+/// # Safety
+///
+/// `record` must stay alive for `'a`.
+pub unsafe fn headers_at<'a>(
+    record: *const rd_kafka_message_t,
+) -> impl Iterator<Item = (&'a [u8], &'a [u8])> {
     let mut list = ptr::null_mut();
     // SAFETY: the record is alive, and `list` is a place to write to.
-    let has_headers = unsafe { rd_kafka_message_headers(record.ptr(), &mut list) } == OK;
+    let has_headers = unsafe { rd_kafka_message_headers(record, &mut list) } == OK;
     (0..).take_while(move |_| has_headers).map_while(move |index| {
         let (mut name, mut value, mut length) = (ptr::null(), ptr::null(), 0);
         // SAFETY: the list belongs to the record, which outlives `'a` and doesn't change. On success

@@ -62,6 +62,7 @@ fn writer(mut config: Config, template: Template, producing: Producing) -> Resul
     if template.partition.is_some() != (partitioner == Partitioner::Manual) {
         bail!("`partition` and `partitioner: manual` go together; give both or neither");
     }
+    crate::reach::follow(&config)?;
     let max_requests = if idempotent { MAX_IDEMPOTENT_REQUESTS } else { 1_000_000 };
     config
         .set_given("partitioner", partitioner.built_in().unwrap_or_default())

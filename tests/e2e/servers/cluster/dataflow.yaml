@@ -1,6 +1,10 @@
+# RUN keeps apart the topics of tests that share a cluster.
 apiVersion: 0.6.0
 meta: {name: numbers, version: 0.1.0, namespace: tests}
-config: {converter: json}
+config:
+  converter: json
+  consumer: {max_bytes: 20000}
+  producer: {batch_size: 10000, linger_ms: 20, timeout_ms: 60000, compression: gzip}
 
 types:
   counted:
@@ -10,12 +14,12 @@ types:
       count: {type: i32}
 
 topics:
-  numbers: {schema: {value: {type: i64}}}
-  counted: {schema: {value: {type: counted}}}
-  times: {schema: {value: {type: i64}}}
-  per-second: {schema: {value: {type: u32}}}
-  sizes: {schema: {value: {type: u32}}}
-  padded: {schema: {value: {type: string, converter: raw}}}
+  numbers: {name: "${RUN}numbers", schema: {value: {type: i64}}}
+  counted: {name: "${RUN}counted", schema: {value: {type: counted}}}
+  times: {name: "${RUN}times", schema: {value: {type: i64}}}
+  per-second: {name: "${RUN}per-second", schema: {value: {type: u32}}}
+  sizes: {name: "${RUN}sizes", schema: {value: {type: u32}}}
+  padded: {name: "${RUN}padded", schema: {value: {type: string, converter: raw}}}
 
 services:
   by-key:
@@ -33,7 +37,7 @@ services:
               Ok(Counted { number, count })
             }
     sinks: [{type: topic, id: counted}]
-    dead-letter: refused
+    dead-letter: ${RUN}refused
 
   in-windows:
     sources: [{type: topic, id: times}]
@@ -41,8 +45,7 @@ services:
       ticks: {type: keyed-state, properties: {key: {type: bool}, value: {type: u32}}}
     window:
       tumbling: {duration: 1s}
-      assign-timestamp:
-        run: 'fn written(_: i64, at: i64) -> Result<i64> { Ok(at) }'
+      assign-timestamp: {mapping: root = this}
       partition:
         assign-key: {mapping: root = true}
         update-state:
@@ -56,4 +59,4 @@ services:
     transforms:
       - {operator: map, mapping: root = "x".repeat(this)}
     sinks: [{type: topic, id: padded}]
-    dead-letter: refused
+    dead-letter: ${RUN}refused

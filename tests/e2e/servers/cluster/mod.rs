@@ -1,0 +1,34 @@
+//! One suite for each kind of topics, and then what only Kafka promises.
+
+mod kafka;
+mod rig;
+mod suite;
+
+use std::io::Write;
+
+use rig::{Place, Rig};
+
+#[test]
+fn the_suite_passes_on_embedded_topics() {
+    suite::run(&mut Rig::new(Place::Embedded));
+}
+
+#[test]
+fn the_suite_passes_on_kafka_through_freezes_restarts_and_losses() {
+    let (broker, logins) = kafka::start_broker();
+    let mut rig = Rig::new(Place::Kafka(broker));
+    suite::run(&mut rig);
+    kafka::run(&mut rig, &logins);
+}
+
+#[test]
+fn the_suite_passes_on_fluvio() {
+    let Some(address) = std::env::var("PIPESMITH_TEST_FLUVIO").ok().filter(|address| !address.is_empty())
+    else {
+        // The test runner would hide what `eprintln!` prints.
+        let notice =
+            "SKIPPED: the suite on Fluvio. Set PIPESMITH_TEST_FLUVIO to a cluster's HOST:PORT to run it.";
+        return writeln!(std::io::stderr(), "{notice}").unwrap();
+    };
+    suite::run(&mut Rig::new(Place::Fluvio(address)));
+}
