@@ -147,6 +147,11 @@ impl std::fmt::Display for Text {
 
 /// Reads a file's bytes as people save them: UTF-8 or UTF-16, with or without a byte order mark.
 pub(crate) fn decode(bytes: &[u8]) -> Result<String, String> {
+    // Without any LF, it is CR that ends the lines.
+    characters(bytes).map(|text| if text.contains('\n') { text } else { text.replace('\r', "\n") })
+}
+
+fn characters(bytes: &[u8]) -> Result<String, String> {
     let utf16 = |bytes: &[u8], unit: fn([u8; 2]) -> u16| {
         let (pairs, odd) = bytes.as_chunks();
         let units: Vec<u16> = pairs.iter().copied().map(unit).collect();

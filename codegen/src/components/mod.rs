@@ -1,18 +1,18 @@
 //! Every component, described as data.
 
 mod batches;
-mod caches;
 mod batching;
 mod buffers;
+mod caches;
 mod codec;
 mod description;
-mod inputs;
-mod io_checks;
 mod effects;
 mod flow;
 mod fluvio;
 mod formats;
 mod grok;
+mod inputs;
+mod io_checks;
 mod kafka;
 pub mod lacking;
 pub mod mapping;

@@ -31,7 +31,7 @@ pub const SKIP_ROWS: Field =
 pub const ENCODING: Field = Field::new(
     "encoding",
     Type::Choice(&["utf-8", "utf-16le", "utf-16be", "latin-1", "windows-1252"]),
-    "The encoding of text without a byte order mark. Left out, it must be valid UTF-8.",
+    "The encoding of text without a byte order mark. Left out, UTF-8 is expected.",
 )
 .optional();
 
@@ -50,6 +50,7 @@ pub const ALL: &[Component] = &[
                 .optional(),
             MAX_BUFFER_SIZE,
             Field::new("omit_empty", Type::Bool, "Whether empty lines are skipped.").or("false"),
+            ENCODING,
         ])
         .example("omit_empty: true"),
     scanner("chunker", "io::scanner::chunker", "Messages of a fixed size.")

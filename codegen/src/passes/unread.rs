@@ -5,7 +5,8 @@ use crate::graph::{Node, Setting, Stream, Value};
 
 /// Outputs that look at nothing but a message's bytes, or only pass it to others. Any output that
 /// is not named here is taken to read everything.
-const BYTES_ONLY: &[&str] = &["broker", "drop", "fallback", "file", "reject_errored", "retry", "schema", "stdout"];
+const BYTES_ONLY: &[&str] =
+    &["broker", "drop", "fallback", "file", "reject_errored", "retry", "schema", "stdout"];
 
 pub fn run(stream: &mut Stream) {
     if !reads_only_bytes(stream.root.field("output")) {
@@ -13,8 +14,7 @@ pub fn run(stream: &mut Stream) {
     }
     let processors = stream.root.field_mut("pipeline").field_mut("processors");
     if let Value::Processors(nodes) = &mut processors.value
-        && let Some(Node { settings: Setting { value: Value::Chain(chain), .. }, .. }) =
-            nodes.last_mut()
+        && let Some(Node { settings: Setting { value: Value::Chain(chain), .. }, .. }) = nodes.last_mut()
     {
         chain.keeps_structure = false;
         chain.keeps_metadata = false;

@@ -24,7 +24,9 @@ pub(crate) fn read(
         return Err(reader.error(keyword, "can't be `unsafe`").help("use an `unsafe` block in its body"));
     }
     if let Some(name) = function.ident.to_string().strip_prefix("r#") {
-        return Err(reader.error(&function.ident, "can't have a raw name").help(format!("call it `{name}_`")));
+        return Err(reader
+            .error(&function.ident, "can't have a raw name")
+            .help(format!("call it `{name}_`")));
     }
     if !function.generics.params.is_empty() {
         return Err(reader.error(&function.generics, "can't be generic").help("name the record's type"));

@@ -244,9 +244,9 @@ impl<'a> Fit<'a> {
         } else if culprit == Kinds::DELETED {
             error("this may delete it".into()).help("only a `filter-map` may drop its record")
         } else if culprit == Kinds::BYTES && wanted.primitive() == Some(Primitive::Bytes) {
-    error(format!("{shown} would be written as base64 text, where `bytes` is a list of numbers"))
-        .help("declare it as a `string`, and write it with `.encode(\"base64\")`")
-} else if culprit == Kinds::NOTHING {
+            error(format!("{shown} would be written as base64 text, where `bytes` is a list of numbers"))
+                .help("declare it as a `string`, and write it with `.encode(\"base64\")`")
+        } else if culprit == Kinds::NOTHING {
             error("is not always set".into())
                 .help("give it a value in every case, or declare it with `optional: true`")
         } else {

@@ -169,7 +169,9 @@ impl Yaml {
     pub fn to_json(&self) -> serde_json::Value {
         match &self.kind {
             Kind::List(items) => items.iter().map(Self::to_json).collect(),
-            Kind::Map(entries) => entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect(),
+            Kind::Map(entries) => {
+                entries.iter().map(|(key, value)| (key.as_str(), value.to_json())).collect()
+            }
             Kind::Scalar { .. } => (self.as_bool().map(Into::into))
                 .or_else(|| self.as_int().map(Into::into))
                 .or_else(|| self.as_float().map(Into::into))

@@ -35,7 +35,15 @@ fn an_archive_that_is_cut_short_is_flagged() {
 
 #[test]
 fn csv_rows_become_objects() {
-    assert_eq!(unpacked("csv:;", b"b;a\n1;2,5\n").unwrap(), [r#"={"a":"2,5","b":"1"}"#]);
+    assert_eq!(unpacked("csv:;", b"\xEF\xBB\xBFb;a\n1;2,5\n").unwrap(), [r#"={"a":"2,5","b":"1"}"#]);
     assert_eq!(unpacked("csv", b"\n"), Some(Vec::new()));
     assert_eq!(unpacked("csv", b"a\n1,2\n"), None);
+}
+
+#[test]
+fn the_limit_is_on_all_the_files_of_an_archive_together() {
+    pipesmith_core::limits::set_max_message_bytes(100_000);
+    let files: Vec<File> = (0..11).map(|name| (name.to_string(), &[0; 10_000][..])).collect();
+    assert_eq!(unpacked("zip", &zip::write(&files[..10], 0).unwrap()).map(|parts| parts.len()), Some(10));
+    assert_eq!(unpacked("zip", &zip::write(&files, 0).unwrap()), None);
 }

@@ -1,6 +1,6 @@
 //! Named maps, and the limits on their recursion.
 
-use pipesmith_core::{Error, Result, Value, error, limits};
+use pipesmith_core::{Error, Result, Value, error};
 
 use crate::assign::{self, FAILED_ASSIGNMENT};
 use crate::frame::Frame;
@@ -9,7 +9,9 @@ const MAX_DEPTH: u32 = 5_000;
 
 /// What recursion may take of the stack. The rest is for the callers, and for the deepest map's
 /// own work. Only an enormous map, built with `--debug`, meets this before it meets `MAX_DEPTH`.
-const MAX_STACK_BYTES: usize = limits::STACK_BYTES / 4 * 3;
+fn max_stack_bytes() -> usize {
+    pipesmith_host::stack_bytes() / 4 * 3
+}
 
 /// A compiled map: from its `this` to its `root`.
 pub type Map = for<'a> fn(&Frame<'a>, Value<'a>) -> Result<Value<'a>>;
@@ -22,7 +24,7 @@ impl<'a> Frame<'a> {
         if depth == 0 {
             self.stack_base.set(stack);
         }
-        if depth >= MAX_DEPTH || self.stack_base.get().abs_diff(stack) > MAX_STACK_BYTES {
+        if depth >= MAX_DEPTH || self.stack_base.get().abs_diff(stack) > max_stack_bytes() {
             return Err(too_deep(name, depth));
         }
         self.arena.check()?;

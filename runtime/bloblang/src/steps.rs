@@ -126,6 +126,7 @@ impl<'a> Frame<'a> {
 
     pub(crate) fn flag(&self, error: Error, site: &'static Site) {
         log_error!("{}: {error}", site.path);
+        pipesmith_metrics::step_failed(site, &error);
         self.failure.replace(Some(Failure { error, site: Some(*site) }));
     }
 

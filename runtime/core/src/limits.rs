@@ -31,12 +31,12 @@ pub fn max_working_bytes() -> usize {
 }
 
 #[cold]
-pub(crate) fn too_big() -> Error {
+pub fn too_big() -> Error {
     let mebibytes = max_working_bytes() >> 20;
     error!("this message needs more than {mebibytes} MiB of memory; --max-message-bytes raises the limit")
 }
 
 #[cold]
-pub(crate) fn too_deep() -> Error {
+pub fn too_deep() -> Error {
     error!("the value is nested more than {MAX_VALUE_DEPTH} levels deep")
 }

@@ -57,7 +57,9 @@ mod tests {
 
     #[test]
     fn the_first_fault_is_placed() {
-        for text in [r"ab\/", r"ab\'", r"ab\400", r"ab\ud800", r"ab\UFFFFFFFF", r"ab\x4", r"ab\", "ab\"", "ab\n"] {
+        for text in
+            [r"ab\/", r"ab\'", r"ab\400", r"ab\ud800", r"ab\UFFFFFFFF", r"ab\x4", r"ab\", "ab\"", "ab\n"]
+        {
             assert_eq!(unescape(text.as_bytes(), b'"'), Err(2), "{text}");
         }
     }

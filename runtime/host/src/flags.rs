@@ -22,6 +22,8 @@ Options:
       --from-beginning       Start a source that has no saved offset at offset 0
       --drain                Exit once every source is read to its end
       --close-windows        With --drain, flush open windows first
+      --http ADDRESS         Serve /ping, /ready, /version and /metrics on HOST:PORT
+      --ui                   Serve a page that shows the graph at work [on 127.0.0.1, or with --http]
       --threads N            How many threads process messages [one for each CPU]
       --log-level LEVEL      off, fatal, error, warn, info, debug or trace
   -e, --env NAME=VALUE|FILE  Set a variable, or those of a .env file
@@ -30,6 +32,20 @@ Options:
   -V, --version              Print the version of Pipesmith that built it";
 
 pub(crate) static CURRENT: OnceLock<RunFlags> = OnceLock::new();
+
+static SERVES: OnceLock<Serves> = OnceLock::new();
+
+/// What an executable has linked for `--http` and `--ui`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Serves {
+    Endpoints,
+    EndpointsAndUi,
+}
+
+/// Without this, those flags are wrong usage.
+pub fn allow(serves: Serves) {
+    SERVES.get_or_init(|| serves);
+}
 
 /// The flags that this process was started with.
 pub fn current() -> &'static RunFlags {
@@ -43,6 +59,8 @@ pub struct RunFlags {
     pub from_beginning: bool,
     pub drain: bool,
     pub close_windows: bool,
+    pub http: Option<String>,
+    pub ui: bool,
     pub threads: Option<usize>,
     pub log_level: Option<Level>,
     /// Each is `NAME=VALUE` or the path of a `.env` file.
@@ -82,7 +100,9 @@ impl RunFlags {
                     flags.log_level = Some(value(&mut parser, "--log-level", expected)?);
                 }
                 Short('e') | Long("env" | "env-file") => flags.env.push(parser.value()?.string()?),
-                Long(name @ ("http" | "ui")) => return Err(not_built_in(&format!("--{name}"))),
+                Long("http") if SERVES.get().is_some() => flags.http = Some(parser.value()?.string()?),
+                Long("ui") if SERVES.get() == Some(&Serves::EndpointsAndUi) => flags.ui = true,
+                Long(name @ ("http" | "ui")) => return Err(not_built_in(name)),
                 Short('h') | Long("help") => return Err(Usage::Help),
                 Short('V') | Long("version") => return Err(Usage::Version),
                 _ => return Err(arg.unexpected().into()),
@@ -132,8 +152,8 @@ impl From<lexopt::Error> for Usage {
     }
 }
 
-fn not_built_in(what: &str) -> Usage {
-    Usage::Wrong(format!("{what} is not built into this executable"))
+fn not_built_in(flag: &str) -> Usage {
+    Usage::Wrong(format!("--{flag} is not built into this executable: build it with `--with {flag}`"))
 }
 
 fn positive(parser: &mut Parser, flag: &str) -> Result<usize, Usage> {
@@ -175,7 +195,7 @@ mod tests {
         let wrong = |problem: &str| Err(Usage::Wrong(problem.to_owned()));
         assert_eq!(parse("--threads 0"), wrong("--threads takes a whole number above 0, not `0`"));
         assert_eq!(parse("--close-windows"), wrong("--close-windows needs --drain"));
-        assert_eq!(parse("--ui"), wrong("--ui is not built into this executable"));
+        assert_eq!(parse("--ui"), wrong("--ui is not built into this executable: build it with `--with ui`"));
         assert_eq!(parse("--drain -h"), Err(Usage::Help));
     }
 }

@@ -1,16 +1,23 @@
 //! What a Pipesmith executable needs of its process: flags, environment, logs and signals.
 
 pub mod env;
+pub mod env_file;
 pub mod flags;
 pub mod log;
+pub mod owner;
+pub mod secrets;
 pub mod setting;
 pub mod stop;
 pub mod text;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use pipesmith_core::{Result, error, limits};
+use rustix::process::{Resource, getrlimit};
+
+static IS_READY: AtomicBool = AtomicBool::new(false);
 
 /// Applies the run flags to this process, and makes SIGINT and SIGTERM ask for a stop.
 pub fn start(flags: &flags::RunFlags) -> Result<()> {
@@ -26,17 +33,41 @@ pub fn start(flags: &flags::RunFlags) -> Result<()> {
     stop::listen_for_signals()
 }
 
+/// Says that every source has fixed its start position.
+pub fn announce_ready() {
+    IS_READY.store(true, Relaxed);
+    log_info!("ready");
+}
+
+pub fn is_ready() -> bool {
+    IS_READY.load(Relaxed)
+}
+
 /// Starts a thread whose stack is large enough to run mappings.
 pub fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<JoinHandle<T>> {
+    let inherited = owner::current();
+    let work = move || owner::within(inherited, work);
     thread_builder(name).spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
 }
 
 /// What [`spawn`] starts threads with, for those who need a scoped one.
 pub fn thread_builder(name: &str) -> thread::Builder {
-    thread::Builder::new().name(name.to_owned()).stack_size(limits::STACK_BYTES)
+    thread::Builder::new().name(name.to_owned()).stack_size(stack_bytes())
+}
+
+/// The stack of every thread that runs mappings. `ulimit -v` and `-d` count even its unused pages, so
+/// under those it shrinks to leave room for the work.
+pub fn stack_bytes() -> usize {
+    static BYTES: LazyLock<usize> = LazyLock::new(|| {
+        let caps =
+            [Resource::As, Resource::Data].into_iter().filter_map(|resource| getrlimit(resource).current);
+        let share = caps.min().and_then(|cap| usize::try_from(cap / 64).ok());
+        share.unwrap_or(usize::MAX).clamp(16 << 20, limits::STACK_BYTES)
+    });
+    *BYTES
 }
 
 /// Locks a mutex whether or not it is poisoned: a panic is reported where it happens.

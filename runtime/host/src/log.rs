@@ -5,12 +5,18 @@ use std::fs::File;
 use std::io::Write;
 use std::str::FromStr;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use pipesmith_core::{Error, Result, Timestamp, error, json};
 
+use crate::secrets;
+
 static FORCED_LEVEL: OnceLock<Level> = OnceLock::new();
 static LOGGER: OnceLock<Logger> = OnceLock::new();
+static SHOWS_STATUS: AtomicBool = AtomicBool::new(false);
+
+const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// From the quietest to the most talkative.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,15 +72,27 @@ pub fn write(level: Level, message: fmt::Arguments, fields: &[(&str, &str)]) {
     // A log that can't be written has nowhere to say so.
     let _ = match logger.file.as_ref() {
         Some(mut file) => file.write_all(&line),
+        None if SHOWS_STATUS.load(Relaxed) => {
+            std::io::stderr().write_all(&[CLEAR_LINE.as_bytes(), &line].concat())
+        }
         None => std::io::stderr().write_all(&line),
     };
+}
+
+/// Draws or clears a line on a terminal, which the next log line replaces.
+pub fn show_status(status: Option<&str>) {
+    if SHOWS_STATUS.swap(status.is_some(), Relaxed) || status.is_some() {
+        // Wrapping is off meanwhile, or a narrow terminal would scroll.
+        let line = format!("{CLEAR_LINE}\x1b[?7l{}\x1b[?7h\r", status.unwrap_or_default());
+        let _ = std::io::stderr().write_all(line.as_bytes());
+    }
 }
 
 /// Reports what ended the run. It reaches stderr even when logs are off or go to a file.
 pub fn fatal(cause: &Error) {
     write(Level::Error, format_args!("{cause}"), &[]);
     if !enabled(Level::Error) || LOGGER.get().is_some_and(|logger| logger.file.is_some()) {
-        let _ = writeln!(std::io::stderr(), "error: {cause}");
+        let _ = writeln!(std::io::stderr(), "error: {}", secrets::hide(cause.as_str()));
     }
 }
 
@@ -86,6 +104,7 @@ impl Logger {
         let fixed = self.static_fields.iter().map(|(key, value)| (key.as_str(), value.as_str()));
         let mut line = Vec::new();
         for (key, value) in time.into_iter().chain(own).chain(fixed).chain(fields.iter().copied()) {
+            let value = &*secrets::hide(value);
             match self.format {
                 Format::Logfmt => {
                     line.extend((!line.is_empty()).then_some(b' '));

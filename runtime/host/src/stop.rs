@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use pipesmith_core::Result;
 use rustix::event::{PollFd, PollFlags, poll};
-use signal_hook::consts::{SIGINT, SIGTERM};
+use signal_hook::consts::{SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::iterator::Signals;
 
 use crate::{lock, log_error};
@@ -36,7 +36,13 @@ pub fn sleep(duration: Duration) -> bool {
     PROCESS.sleep(duration)
 }
 
+/// Makes a write past `ulimit -f` an error to report, where SIGXFSZ would kill the process.
+pub fn survive_file_size_limit() -> Result<()> {
+    Ok(signal_hook::flag::register(SIGXFSZ, Arc::default()).map(drop)?)
+}
+
 pub(crate) fn listen_for_signals() -> Result<()> {
+    survive_file_size_limit()?;
     let mut signals = Signals::new([SIGINT, SIGTERM])?;
     std::thread::Builder::new().name("signals".to_owned()).spawn(move || {
         let mut first = None;

@@ -1,6 +1,9 @@
 //! Text as people save it: with a byte order mark, as UTF-16, or in a Windows code page.
 
 use std::io::{self, Read};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::log_warn;
 
 pipesmith_core::choices! {
     pub enum Encoding {
@@ -23,23 +26,38 @@ const WINDOWS_1252: [char; 32] = [
 
 const BLOCK_BYTES: usize = 32 << 10;
 
-/// Gives its source as UTF-8, without a byte order mark. UTF-8 itself passes through unchecked.
+/// Gives its source as UTF-8, without a byte order mark. UTF-8 itself passes through unchanged.
 pub struct Reader<R> {
     source: R,
     encoding: Encoding,
     at_start: bool,
     undecoded: Vec<u8>,
     decoded: io::Cursor<Vec<u8>>,
+    /// Present while UTF-8 is only assumed.
+    doubt: Option<Doubt>,
 }
 
 impl<R: Read> Reader<R> {
     pub fn new(source: R) -> Self {
-        Self::with_encoding(source, Encoding::Utf8)
+        Self::named(source, "")
+    }
+
+    /// Takes unmarked text for UTF-8, and warns once if it isn't. `name` is the file's path, or empty.
+    pub fn named(source: R, name: &str) -> Self {
+        let doubt = Some(Doubt { name: name.to_owned(), ..Doubt::default() });
+        Self { doubt, ..Self::with_encoding(source, Encoding::Utf8) }
     }
 
     /// `encoding` holds unless a byte order mark says otherwise.
     pub fn with_encoding(source: R, encoding: Encoding) -> Self {
-        Self { source, encoding, at_start: true, undecoded: Vec::new(), decoded: io::Cursor::default() }
+        Self {
+            source,
+            encoding,
+            at_start: true,
+            undecoded: Vec::new(),
+            decoded: io::Cursor::default(),
+            doubt: None,
+        }
     }
 
     /// Returns false at the end of the source.
@@ -96,8 +114,8 @@ impl<R: Read> Reader<R> {
     }
 }
 
-impl<R: Read> Read for Reader<R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+impl<R: Read> Reader<R> {
+    fn read_decoded(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.decoded.read(buffer)?;
             if count > 0 || buffer.is_empty() {
@@ -114,6 +132,54 @@ impl<R: Read> Read for Reader<R> {
                 self.decoded = io::Cursor::new(self.decode(ended));
             }
         }
+    }
+}
+
+impl<R: Read> Read for Reader<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let count = self.read_decoded(buffer)?;
+        if let Some(doubt) = &mut self.doubt
+            && let Some(fault) = doubt.examine(&buffer[..count])
+        {
+            doubt.warn(&fault);
+            self.doubt = None;
+        }
+        Ok(count)
+    }
+}
+
+/// Watches text for signs that it isn't UTF-8.
+#[derive(Default)]
+struct Doubt {
+    name: String,
+    offset: usize,
+    /// Whether the last read ended inside a character.
+    split: bool,
+}
+
+impl Doubt {
+    fn examine(&mut self, bytes: &[u8]) -> Option<String> {
+        if self.offset == 0 && matches!(bytes, [1..=127, 0, 1..=127, 0, ..] | [0, 1..=127, 0, 1..=127, ..]) {
+            return Some("looks like UTF-16 without a byte order mark".to_owned());
+        }
+        let continued = bytes.iter().take(3).take_while(|&&byte| self.split && byte >> 6 == 0b10).count();
+        let start = self.offset + continued;
+        self.offset += bytes.len();
+        let fault = simdutf8::compat::from_utf8(&bytes[continued..]).err();
+        self.split = fault.is_some() || (self.split && continued == bytes.len());
+        let at = start + fault.filter(|fault| fault.error_len().is_some())?.valid_up_to();
+        Some(format!("is not UTF-8 at byte {at}, and may be Latin-1"))
+    }
+
+    fn warn(&self, fault: &str) {
+        // Connections have no name, and are too many to warn of each.
+        static WARNED_OF_UNNAMED: AtomicBool = AtomicBool::new(false);
+        let name = match self.name.as_str() {
+            "" if WARNED_OF_UNNAMED.swap(true, Relaxed) => return,
+            "" => "the input",
+            name => name,
+        };
+        log_warn!("{name} {fault}; save it as UTF-8, or set `encoding` on a `lines` scanner");
     }
 }
 
@@ -146,6 +212,16 @@ mod tests {
         for bytes in [marked.as_bytes(), &little, &big] {
             assert_eq!(read(bytes, Encoding::Latin1), text.as_bytes());
         }
+    }
+
+    #[test]
+    fn only_what_is_not_utf_8_raises_a_doubt() {
+        for size in 1..5 {
+            let mut doubt = Doubt::default();
+            assert_eq!("aé€😀😀é".as_bytes().chunks(size).find_map(|read| doubt.examine(read)), None);
+            assert!(doubt.examine(b"caf\xE9!").unwrap().starts_with("is not UTF-8 at byte 19"));
+        }
+        assert!(Doubt::default().examine(b"{\0}\0").unwrap().contains("UTF-16"));
     }
 
     #[test]

@@ -38,10 +38,10 @@ impl ReMatch {
 }
 
 impl Scanner for ReMatch {
-    fn scan(&self, source: &mut (dyn Read + Send), _: &str, out: &mut Scanned) -> Result<()> {
-        let mut window = Window::new(text::Reader::new(source));
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
+        let mut window = Window::new(text::Reader::named(source, name));
         loop {
-            let all = !window.fill_for_rereading(out)?;
+            let all = !window.fill_for_rereading(self.limit, out)?;
             while !window.bytes().is_empty()
                 && let Some(length) = self.first_length(window.bytes(), all)
             {

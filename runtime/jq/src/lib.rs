@@ -1,5 +1,6 @@
 //! `jq`: transforms each message with a jq query. jaq runs it, with gojq's habits as far as they differ.
 
+mod budget;
 mod convert;
 mod natives;
 mod query;
@@ -33,7 +34,8 @@ impl Jq {
     /// False if the query gave no result.
     fn transform(&self, message: &mut Message, arena: &Arena) -> Result<bool> {
         let input = if self.raw { Value::String(message.content()) } else { message.document(arena)? };
-        let results = self.query.run(input, Value::Object(message.metadata.entries(arena)), arena)?;
+        let metadata = Value::Object(message.metadata.entries(arena));
+        let results = budget::within(message.content().len(), || self.query.run(input, metadata, arena))?;
         match results {
             [] => return Ok(false),
             _ if self.output_raw => message.set_content(unquoted(results)?),

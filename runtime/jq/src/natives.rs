@@ -1,16 +1,14 @@
 //! The functions that jaq leaves to the type of its values.
 
-use jaq_core::data::JustLut;
 use jaq_core::native::{self, Filter, Fun, bome, unary, v};
 use jaq_core::{Error, RunPtr, ValR};
 use jaq_json::Val;
 use jaq_std::ValT as _;
 use pipesmith_core::{Arena, json};
 
+use crate::budget::Data;
 use crate::convert::to_jaq;
 use crate::value::Json;
-
-pub type Data = JustLut<Json>;
 
 pub fn all() -> impl Iterator<Item = Fun<Data>> {
     let natives: [Filter<RunPtr<Data>>; 6] = [

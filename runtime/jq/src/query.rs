@@ -5,8 +5,9 @@ use jaq_core::{Compiler, Ctx, Filter, Vars};
 use jaq_json::Val;
 use pipesmith_core::{Arena, Result, Value, error};
 
+use crate::budget::{Data, Metered};
 use crate::convert::{from_jaq, to_jaq};
-use crate::natives::{self, Data};
+use crate::natives;
 use crate::value::Json;
 
 pub struct Query(Filter<Data>);
@@ -32,7 +33,9 @@ impl Query {
     pub fn run<'a>(&self, input: Value, metadata: Value, arena: &'a Arena) -> Result<&'a [Value<'a>]> {
         let variables = Vars::new([to_jaq(metadata), Val::obj(Default::default())].map(Json));
         let mut results = arena.vec(1);
-        for result in self.0.id.run((Ctx::<Data>::new(&self.0.lut, variables), Json(to_jaq(input)))) {
+        for result in
+            self.0.id.run((Ctx::<Data>::new(Metered::new(&self.0.lut), variables), Json(to_jaq(input))))
+        {
             let Json(val) =
                 result.map_err(|exception| match exception.get_err().map(jaq_core::Error::into_val) {
                     Ok(Json(Val::TStr(text))) => error!("{}", String::from_utf8_lossy(&text)),

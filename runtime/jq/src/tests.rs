@@ -86,3 +86,41 @@ fn an_unknown_function_is_named() {
     let error = build(jq("lenght"), Site::default()).err().unwrap();
     assert!(error.to_string().contains("`lenght`"), "{error}");
 }
+
+#[test]
+fn big_work_is_done_and_runaway_work_names_its_limit() {
+    pipesmith_core::limits::set_max_message_bytes(1 << 20);
+    let run = |query: &'static str| {
+        let work = move || {
+            let mut messages = vec![Message::new("2")];
+            build(jq(query), Site::default()).unwrap().process_chunk(&mut messages);
+            let content = String::from_utf8_lossy(messages[0].content()).into_owned();
+            messages[0].failure().map_or(Ok(content), |failure| Err(failure.error.to_string()))
+        };
+        pipesmith_host::spawn("jq", work).unwrap().join().unwrap()
+    };
+    for query in [
+        "[range(50000)] | map([.]) | add | length",
+        r#"[range(50000) | "x"] | join("") | length"#,
+        "reduce range(50000) as $n ({}; .all += [$n]) | .all | length",
+        "[limit(50000; repeat(1))] | length",
+        "def down: if . == 0 then 0 else 25 + (. - 1 | down) end; 2000 | down",
+    ] {
+        assert_eq!(run(query).as_deref(), Ok("50000"), "{query}");
+    }
+    for (query, limit) in [
+        ("def again: again; try again catch 0", "steps"),
+        ("last(range(infinite))", "steps"),
+        ("def deeper: 1 + deeper; deeper", "recursion"),
+        ("def wider: wider, 1; wider", "MiB of memory"),
+        (r#"[range(infinite) | "x" * 1000]"#, "MiB of memory"),
+        (r#""x" * 1000000000000"#, "MiB of memory"),
+        (r#""x" | until(false; . + .)"#, "MiB of memory"),
+        (r#"reduce range(99) as $n ("x" * 1000; [., .]) | tostring"#, "MiB of memory"),
+        ("until(false; [.])", "10000 levels"),
+        ("until(false; . * .)", "bits"),
+    ] {
+        let error = run(query).unwrap_err();
+        assert!(error.contains(limit), "{query}: {error}");
+    }
+}

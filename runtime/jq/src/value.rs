@@ -11,6 +11,7 @@ use jaq_json::{Rc, Val};
 use jaq_std::ValT as _;
 use pipesmith_core::{Arena, json};
 
+use crate::budget;
 use crate::convert::from_jaq;
 
 /// How far past its end an assignment may stretch an array.
@@ -32,7 +33,10 @@ fn wrap_error(error: Error<Val>) -> Error<Json> {
 impl Json {
     pub fn to_json(&self) -> pipesmith_core::Result<Self> {
         let mut text = Vec::new();
-        Arena::with(|arena| json::write(from_jaq(&self.0, arena)?, &mut text))?;
+        Arena::with(|arena| {
+            json::write(from_jaq(&self.0, arena).unwrap_or_else(|limit| budget::abandon(limit)), &mut text)
+        })?;
+        budget::write(text.len());
         Ok(Self(Val::utf8_str(text)))
     }
 
@@ -67,9 +71,13 @@ impl ValT for Json {
 
     fn from_map<I: IntoIterator<Item = (Self, Self)>>(entries: I) -> ValR<Self> {
         let entry = |(key, value): (Self, Self)| {
-            if key.is_utf8_str() { Ok((key.0, value.0)) } else { Err(Error::typ(key, "an object's key")) }
+            if key.is_utf8_str() {
+                Ok((key.0, budget::keep(value.0)))
+            } else {
+                Err(Error::typ(key, "an object's key"))
+            }
         };
-        Ok(Self(Val::obj(entries.into_iter().map(entry).collect::<ValR<_, Self>>()?)))
+        Ok(Self(budget::container(Val::obj(entries.into_iter().map(entry).collect::<ValR<_, Self>>()?))))
     }
 
     fn key_values(self) -> Values<(Self, Self)> {
@@ -78,7 +86,7 @@ impl ValT for Json {
     }
 
     fn values(self) -> Values<Self> {
-        Box::new(self.with_sorted_keys().values().map(wrapped))
+        Box::new(self.with_sorted_keys().values().map(wrapped).inspect(|_| budget::spend_steps(1)))
     }
 
     fn index(self, index: &Self) -> ValR<Self> {
@@ -162,7 +170,7 @@ impl ValT for Json {
             }
             _ => return opt.fail(self, |value| Error::index(value, index.clone()).into()),
         }
-        Ok(self)
+        Ok(Self(budget::container(self.0)))
     }
 
     fn map_range<'a, I: Iterator<Item = ValX<'a, Self>>>(
@@ -234,7 +242,7 @@ impl fmt::Display for Json {
 
 impl FromIterator<Self> for Json {
     fn from_iter<I: IntoIterator<Item = Self>>(items: I) -> Self {
-        Self(items.into_iter().map(|item| item.0).collect())
+        Self(budget::container(items.into_iter().map(|item| budget::keep(item.0)).collect()))
     }
 }
 
@@ -257,19 +265,20 @@ macro_rules! conversions {
 conversions!(bool, isize, usize, f64, String);
 
 macro_rules! operators {
-    ($($name:ident::$method:ident $(after $check:ident)?),+) => {$(
+    ($($name:ident::$method:ident $(after $check:ident)? $(paid by $charge:path)?),+) => {$(
         impl $name for Json {
             type Output = ValR<Self>;
 
             fn $method(self, right: Self) -> ValR<Self> {
                 $(right.$check()?;)?
+                $($charge(&self.0, &right.0);)?
                 wrapped(self.0.$method(right.0))
             }
         }
     )+};
 }
 
-operators!(Add::add, Sub::sub, Mul::mul, Div::div after check_divisor, Rem::rem after check_divisor);
+operators!(Add::add paid by budget::add, Sub::sub, Mul::mul paid by budget::multiply, Div::div after check_divisor, Rem::rem after check_divisor);
 
 impl Neg for Json {
     type Output = ValR<Self>;

@@ -68,6 +68,12 @@ impl Appends {
         check_size(size)
     }
 
+    /// The topic of each record that was pushed since the last [`keep`](Self::keep).
+    #[inline]
+    pub fn unkept(&self) -> impl Iterator<Item = TopicId> {
+        self.undo.iter().map(|(topic, _)| *topic)
+    }
+
     #[inline]
     pub fn keep(&mut self) {
         while let Some((topic, _)) = self.undo.pop() {

@@ -181,10 +181,14 @@ impl Batch {
         })
     }
 
+    /// Whether the checksum is right.
+    pub(crate) fn is_intact(packed: &[u8]) -> bool {
+        checked(packed).is_some()
+    }
+
     fn decompress(&mut self, packed: &[u8]) -> Option<()> {
-        let (checked, checksum) = packed.split_last_chunk()?;
-        let (compressed, size) = split_size(checked)?;
-        if crc32fast::hash(checked) != u32::from_le_bytes(*checksum) || size / MAX_EXPANSION > packed.len() {
+        let (compressed, size) = split_size(checked(packed)?)?;
+        if size / MAX_EXPANSION > packed.len() {
             return None;
         }
         self.bytes.resize(size, 0);
@@ -245,6 +249,12 @@ impl Batch {
     pub fn records(&self) -> impl Iterator<Item = Record<'_>> {
         (0..).map_while(|index| self.get(index))
     }
+}
+
+/// The bytes before a checksum that they match.
+fn checked(packed: &[u8]) -> Option<&[u8]> {
+    let (bytes, checksum) = packed.split_last_chunk()?;
+    (crc32fast::hash(bytes) == u32::from_le_bytes(*checksum)).then_some(bytes)
 }
 
 fn split_size(bytes: &[u8]) -> Option<(&[u8], usize)> {

@@ -74,11 +74,11 @@ impl<'a> Checker<'a> {
                 scope.refine(&place, &|ty| if equal { ty.only(kinds) } else { ty.without(kinds) });
             }
             (Some(literal), Some(place), _) => {
-    scope.refine(&place, &|ty| equal_to(ty, literal, equal));
-    if *literal == Literal::Null && !equal {
-        self.excuse_copies(&place, scope);
-    }
-}
+                scope.refine(&place, &|ty| equal_to(ty, literal, equal));
+                if *literal == Literal::Null && !equal {
+                    self.excuse_copies(&place, scope);
+                }
+            }
             (Some(Literal::Null), None, _) if !equal => {
                 scope.tested.truncate(MAX_TESTED);
                 scope.tested.insert(0, self.sources.snippet(subject.span));
@@ -89,18 +89,18 @@ impl<'a> Checker<'a> {
     }
 
     /// After `let copy = this.field`, a null test of either one serves for the other.
-fn excuse_copies(&self, tested: &Place, scope: &mut Scope<'a>) {
-    let top = scope.at_top();
-    for (name, definition) in &self.definitions {
-        let Some(original) = top.place(definition) else { continue };
-        let places = [original, Place::variable(name)];
-        if places.contains(tested) {
-            places.iter().for_each(|place| excuse(place, scope));
+    fn excuse_copies(&self, tested: &Place, scope: &mut Scope<'a>) {
+        let top = scope.at_top();
+        for (name, definition) in &self.definitions {
+            let Some(original) = top.place(definition) else { continue };
+            let places = [original, Place::variable(name)];
+            if places.contains(tested) {
+                places.iter().for_each(|place| excuse(place, scope));
+            }
         }
     }
-}
 
-/// Things may have changed since the variable was set, so what its test showed only excuses a null.
+    /// Things may have changed since the variable was set, so what its test showed only excuses a null.
     fn assume_variable(&mut self, name: &str, holds: bool, scope: &mut Scope<'a>) {
         let Some(&definition) = self.definitions.get(name).filter(|_| self.budget > 0) else { return };
         let definitions = std::mem::take(&mut self.definitions);

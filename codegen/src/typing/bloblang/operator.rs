@@ -87,10 +87,10 @@ impl<'a> Checker<'a> {
         scope: &Scope<'a>,
     ) -> [Ty; 2] {
         let given = self.expr(left, scope);
-let one = self.demand(left.span, &given, Kinds::NUMBER.or(first), user, scope);
-// An operator that is wrong for both sides is one mistake.
-let excused = if given.may_be(Kinds::NUMBER.or(first)) { Kinds::NONE } else { given.kinds() };
-let other = self.operand(right, Kinds::NUMBER.or(WORDS).or(excused), user, scope).without(excused);
+        let one = self.demand(left.span, &given, Kinds::NUMBER.or(first), user, scope);
+        // An operator that is wrong for both sides is one mistake.
+        let excused = if given.may_be(Kinds::NUMBER.or(first)) { Kinds::NONE } else { given.kinds() };
+        let other = self.operand(right, Kinds::NUMBER.or(WORDS).or(excused), user, scope).without(excused);
         let clash = |one: &Ty, other: &Ty| {
             let shared = [Kinds::NUMBER, WORDS].into_iter().filter(|&kinds| other.may_be(kinds));
             one.offending(shared.fold(Kinds::NONE, Kinds::or))

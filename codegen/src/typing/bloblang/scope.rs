@@ -46,10 +46,10 @@ impl Place {
     }
 
     pub fn variable(name: &str) -> Self {
-    Self::of(VARIABLES).then([name])
-}
+        Self::of(VARIABLES).then([name])
+    }
 
-pub fn then<'k>(mut self, keys: impl IntoIterator<Item = &'k str>) -> Self {
+    pub fn then<'k>(mut self, keys: impl IntoIterator<Item = &'k str>) -> Self {
         self.path.extend(keys.into_iter().map(str::to_owned));
         self
     }

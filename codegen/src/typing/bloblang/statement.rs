@@ -31,8 +31,8 @@ impl<'a> Checker<'a> {
         mut follow: impl FnMut(&mut Self, &'a B, Scope<'a>) -> T,
     ) -> (Vec<T>, Scope<'a>) {
         // Bloblang may take null for false, but a declared optional needs a fallback or a test.
-let accepted = if self.typed { Kinds::BOOL } else { accepted };
-let mut results = Vec::new();
+        let accepted = if self.typed { Kinds::BOOL } else { accepted };
+        let mut results = Vec::new();
         for (test, body) in branches {
             self.operand(test, accepted, "a condition", &scope);
             let taken = self.assuming(test, true, &scope);

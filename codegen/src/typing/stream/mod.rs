@@ -185,15 +185,15 @@ impl Typer<'_> {
             return true;
         }
         // Text has no known document, so a flow that has one is not text.
-let is_text = is_raw(&wanted.ty) && (!flow.typed || flow.ty.may_be(Kinds::TEXT));
-if is_text || !flow.declared.is_empty() {
+        let is_text = is_raw(&wanted.ty) && (!flow.typed || flow.ty.may_be(Kinds::TEXT));
+        if is_text || !flow.declared.is_empty() {
             return true;
         }
         let mut fit = Fit::new(&self.cx.sources, false);
         let is_proven = fit.proves(&flow.ty, wanted, made_at);
         let errors = fit.errors;
         self.report(errors);
-is_proven || is_raw(&wanted.ty)
+        is_proven || is_raw(&wanted.ty)
     }
 }
 

@@ -109,7 +109,7 @@ impl Typer<'_> {
             "resource" => self.use_of_resource(node, &flow),
             "workflow" => {
                 self.refuse_branch_schemas(settings.field("branch_resources"));
-// A branch sees what earlier ones have added.
+                // A branch sees what earlier ones have added.
                 if let Value::Map(branches) = &mut settings.field_mut("branches").value {
                     branches.iter_mut().for_each(|(_, branch)| drop(self.branch(branch, &flow.forgotten())));
                 }
@@ -172,18 +172,20 @@ impl Typer<'_> {
     }
 
     /// A workflow runs its branches side by side, so no message leaves one of them alone.
-fn refuse_branch_schemas(&mut self, labels: &Setting) {
-    for label in labels.items() {
-        let branch = label.text().and_then(|label| self.written.get(&(Kind::Processor, label.to_owned())));
-        if let Some(schema) = branch.and_then(|branch| branch.schema.as_ref()) {
-            let error = Diagnostic::error(schema.span(), "a branch of a workflow can't have a `schema`")
-                .also(label.span, "a workflow uses it here");
-            self.cx.report(error.help("put it beside `workflow`, or beside one of the branch's processors"));
+    fn refuse_branch_schemas(&mut self, labels: &Setting) {
+        for label in labels.items() {
+            let branch =
+                label.text().and_then(|label| self.written.get(&(Kind::Processor, label.to_owned())));
+            if let Some(schema) = branch.and_then(|branch| branch.schema.as_ref()) {
+                let error = Diagnostic::error(schema.span(), "a branch of a workflow can't have a `schema`")
+                    .also(label.span, "a workflow uses it here");
+                self.cx
+                    .report(error.help("put it beside `workflow`, or beside one of the branch's processors"));
+            }
         }
     }
-}
 
-/// A later round sees what an earlier one made, so the children are typed only if they keep the declared type.
+    /// A later round sees what an earlier one made, so the children are typed only if they keep the declared type.
     fn repeat(&mut self, settings: &mut Setting, flow: Flow) -> Flow {
         let mut trial = settings.field("processors").clone();
         self.uses_left = self.uses_left.saturating_sub(1);

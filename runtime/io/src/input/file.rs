@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use pipesmith_core::{Entry, Message, Metadata, Result, Site, Timestamp, Value, error};
 use pipesmith_host::log_warn;
+use pipesmith_metrics::progress;
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Ack, Cause, Context, Input, Sink, Trail};
 
@@ -26,7 +27,9 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
 impl Input for Settings {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
         let to = replaying(to, self.auto_replay_nacks);
-        for path in expand(&self.paths)?.iter().take_while(|_| !context.stop().requested()) {
+        let paths = expand(&self.paths)?;
+        progress::expect(paths.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum());
+        for path in paths.iter().take_while(|_| !context.stop().requested()) {
             let read = self.read(path, &to, context);
             read.map_err(|cause| cause.context(format_args!("cannot read {}", path.display())))?;
         }

@@ -23,6 +23,7 @@ impl Input for Settings {
         let to = replaying(to, self.auto_replay_nacks);
         // `Stdin` has a buffer, whose content waiting for readiness would overlook.
         let stdin = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
+        pipesmith_metrics::progress::expect(stdin.metadata().map_or(0, |redirected| redirected.len()));
         let scanned =
             scan_until(context.stop(), &*self.scanner, stdin, "", &mut |chunk| context.send(&*to, chunk));
         scanned.map(drop).map_err(|cause| cause.context("cannot read stdin"))

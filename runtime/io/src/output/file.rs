@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::Mutex;
@@ -102,7 +102,44 @@ impl Writer {
             Some(open) => open,
             None => (path.to_vec(), create(path, File::options().append(true))?),
         };
-        codec.write(messages.iter().copied(), &mut self.buffer, &mut self.open.insert(open).1)
+        codec.write(messages.iter().copied(), &mut self.buffer, &mut Untorn(&self.open.insert(open).1))
+    }
+}
+
+/// Takes back a write that fails part way, as on a full disk, so that the next one starts a line.
+struct Untorn<'f>(&'f File);
+
+impl Write for Untorn<'_> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let mut rest = bytes;
+        while !rest.is_empty() {
+            match self.0.write(rest) {
+                Ok(0) => return Ok(bytes.len() - rest.len()),
+                Ok(count) => rest = &rest[count..],
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => {
+                    // The first fault is the one to report.
+                    let _ = self.take_back((bytes.len() - rest.len()) as u64);
+                    return Err(cause);
+                }
+            }
+        }
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Untorn<'_> {
+    fn take_back(&mut self, written: u64) -> io::Result<()> {
+        let end = self.0.stream_position()?;
+        // If the file has grown since, another writer's bytes follow ours.
+        if written > 0 && self.0.metadata()?.len() == end {
+            self.0.set_len(end.saturating_sub(written))?;
+        }
+        Ok(())
     }
 }
 

@@ -18,6 +18,7 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
+    pipesmith_metrics::progress::yield_to_stdout();
     // `Stdout` would search every chunk for line ends.
     let file = File::from(std::io::stdout().as_fd().try_clone_to_owned()?);
     Ok(Box::new(Stdout { codec: settings.codec.parse()?, file }))

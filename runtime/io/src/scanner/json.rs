@@ -13,8 +13,8 @@ pub(super) struct Values<R> {
 }
 
 impl<R: Read> Values<R> {
-    pub fn new(source: R) -> Self {
-        Self { window: Window::new(text::Reader::new(source)), count: 0 }
+    pub fn new(source: R, name: &str) -> Self {
+        Self { window: Window::new(text::Reader::named(source, name)), count: 0 }
     }
 
     /// Skips white space, and gives the byte after it.

@@ -14,8 +14,8 @@ pub fn build((): (), _: Site) -> Result<Box<dyn Scanner>> {
 struct JsonArray;
 
 impl Scanner for JsonArray {
-    fn scan(&self, source: &mut (dyn Read + Send), _: &str, out: &mut Scanned) -> Result<()> {
-        let mut values = Values::new(source);
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
+        let mut values = Values::new(source, name);
         while values.peek(out)?.is_some() {
             if !values.skip(b'[', out)? {
                 bail!("the JSON is not an array; the json_documents scanner reads other values");

@@ -14,8 +14,8 @@ pub fn build((): (), _: Site) -> Result<Box<dyn Scanner>> {
 struct JsonDocuments;
 
 impl Scanner for JsonDocuments {
-    fn scan(&self, source: &mut (dyn Read + Send), _: &str, out: &mut Scanned) -> Result<()> {
-        let mut values = Values::new(source);
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
+        let mut values = Values::new(source, name);
         while values.peek(out)?.is_some() {
             let message = values.rewritten(out)?;
             out.push(message);

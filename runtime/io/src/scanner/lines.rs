@@ -4,7 +4,8 @@ use std::io::Read;
 
 use memchr::memmem::Finder;
 use pipesmith_core::{Bytes, Message, Result, Site};
-use pipesmith_host::text;
+use pipesmith_host::log_warn;
+use pipesmith_host::text::{self, Encoding};
 
 use super::{Limit, Scanned, Scanner, Window};
 
@@ -13,12 +14,13 @@ pub struct Settings {
     pub custom_delimiter: Option<String>,
     pub max_buffer_size: Option<usize>,
     pub omit_empty: bool,
+    pub encoding: Option<Encoding>,
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Scanner>> {
     let limit = Limit::of("max_buffer_size", settings.max_buffer_size);
     let delimiter = settings.custom_delimiter.filter(|delimiter| !delimiter.is_empty());
-    Ok(Box::new(Lines { delimiter, limit, omit_empty: settings.omit_empty }))
+    Ok(Box::new(Lines { delimiter, limit, omit_empty: settings.omit_empty, encoding: settings.encoding }))
 }
 
 pub(crate) struct Lines {
@@ -26,17 +28,19 @@ pub(crate) struct Lines {
     delimiter: Option<String>,
     limit: Limit,
     omit_empty: bool,
+    encoding: Option<Encoding>,
 }
 
 impl Lines {
     pub(crate) fn new(limit: Limit) -> Self {
-        Self { delimiter: None, limit, omit_empty: false }
+        Self { delimiter: None, limit, omit_empty: false, encoding: None }
     }
 
     fn scan_lines(&self, window: &mut Window<impl Read>, out: &mut Scanned) -> Result<()> {
-        let mut searched = 0;
+        let (mut searched, mut any_line_feed) = (0, false);
         while window.fill(out)? {
             if let Some(last) = memchr::memrchr(b'\n', &window.bytes()[searched..]) {
+                any_line_feed = true;
                 let (lines, mut start) = (window.take(searched + last + 1), 0);
                 for end in memchr::memchr_iter(b'\n', &lines) {
                     self.push(lines.slice(start..start + without_return(&lines[start..end])), out)?;
@@ -47,6 +51,13 @@ impl Lines {
             self.limit.check(without_return(window.bytes()), "a line")?;
         }
         let last = window.take_all();
+        if !any_line_feed
+            && !last.is_empty()
+            && last[..last.len() - 1].contains(&b'\r')
+            && str::from_utf8(&last).is_ok()
+        {
+            log_warn!("the lines end in CR alone, and are read as one; set `custom_delimiter: \"\\r\"`");
+        }
         if last.is_empty() { Ok(()) } else { self.push(last.slice(..without_return(&last)), out) }
     }
 
@@ -81,8 +92,11 @@ impl Lines {
 }
 
 impl Scanner for Lines {
-    fn scan(&self, source: &mut (dyn Read + Send), _: &str, out: &mut Scanned) -> Result<()> {
-        let mut window = Window::new(text::Reader::new(source));
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
+        let mut window = Window::new(match self.encoding {
+            Some(encoding) => text::Reader::with_encoding(source, encoding),
+            None => text::Reader::named(source, name),
+        });
         match &self.delimiter {
             Some(delimiter) => self.scan_delimited(delimiter, &mut window, out),
             None => self.scan_lines(&mut window, out),

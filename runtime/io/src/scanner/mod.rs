@@ -112,7 +112,7 @@ impl<R: Read + AsFd> Read for Stoppable<'_, R> {
             match self.source.read(buffer) {
                 Err(cause)
                     if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
-                outcome => return outcome,
+                outcome => return outcome.inspect(|&count| pipesmith_metrics::progress::advance(count)),
             }
         }
     }

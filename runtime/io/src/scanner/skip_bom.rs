@@ -3,7 +3,7 @@
 use std::io::Read;
 
 use pipesmith_core::{Result, Site};
-use pipesmith_host::text;
+use pipesmith_host::text::{self, Encoding};
 
 use super::{Scanned, Scanner};
 
@@ -17,6 +17,6 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Scanner>> {
 
 impl Scanner for Settings {
     fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
-        self.into.scan(&mut text::Reader::new(source), name, out)
+        self.into.scan(&mut text::Reader::with_encoding(source, Encoding::Utf8), name, out)
     }
 }

@@ -5,7 +5,7 @@ use std::io::Read;
 use bytes::{Buf, BytesMut};
 use pipesmith_core::{Bytes, Result};
 
-use super::Scanned;
+use super::{Limit, Scanned};
 
 const BLOCK_BYTES: usize = 128 << 10;
 /// With less room than this, a read goes to a new block.
@@ -44,10 +44,10 @@ impl<R: Read> Window<R> {
 
     /// As [`Self::fill`], for a scanner that starts an unfinished message over after each read.
     /// A very long one grows by half each time, which keeps the work linear.
-    pub fn fill_for_rereading(&mut self, out: &mut Scanned) -> Result<bool> {
+    pub fn fill_for_rereading(&mut self, limit: Limit, out: &mut Scanned) -> Result<bool> {
         let wanted = if self.filled < LONG_MESSAGE_BYTES { 0 } else { self.filled + self.filled / 2 };
         while self.fill(out)? {
-            if self.filled >= wanted {
+            if self.filled >= wanted || self.filled > limit.bytes() {
                 return Ok(true);
             }
         }

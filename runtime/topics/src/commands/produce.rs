@@ -88,6 +88,7 @@ fn run(parser: &mut Parser, _out: &mut dyn Write) -> Result<(), Exit> {
         _ => {}
     }
 
+    pipesmith_host::stop::survive_file_size_limit()?;
     let input = open_input(&options)?;
     let mut appends = Appends::default();
     let id = appends.topic(&topic);

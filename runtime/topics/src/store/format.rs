@@ -4,11 +4,12 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use pipesmith_core::{Result, bail, error};
+use pipesmith_core::{Error, Result, bail, error};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 
 use super::{Store, fault};
+use crate::batch::Batch;
 
 pub(super) const FILE_NAME: &str = "topics.db";
 /// "PIPE", in SQLite's `application_id`.
@@ -16,6 +17,8 @@ const APPLICATION: i32 = 0x5049_5045;
 /// In SQLite's `user_version`. It covers the tables, the batches and the changelogs.
 const VERSION: i32 = 1;
 const WRITE_LOCK_WAIT: Duration = Duration::from_secs(300);
+/// Reading a larger file whole would delay every start. Its damage is found where it is read.
+const MAX_EXAMINED_BYTES: u64 = 16 << 20;
 
 /// These are fixed when the file is made, and can't be set inside a transaction.
 const FILE_SETTINGS: &str =
@@ -76,7 +79,7 @@ impl Store {
         // An absolute path can't be mistaken for a `file:` URI.
         let path = std::path::absolute(directory.join(FILE_NAME))?;
         let connection = Connection::open(&path).map_err(|cause| fault(&path, cause))?;
-        let store = Self { connection, path };
+        let store = Self { connection, path, examined: false.into() };
         store.connection.busy_timeout(WRITE_LOCK_WAIT).map_err(|cause| store.fault(cause))?;
 
         store.checkpoint_on_close(false)?;
@@ -116,7 +119,27 @@ impl Store {
         }
     }
 
+    /// Fails if a page or a batch is damaged, so that nothing is written on top of the damage.
+    pub(super) fn examine(&self) -> Result<()> {
+        let number = |query| Ok::<u64, Error>(self.row(query, [], |row| row.get(0))?.unwrap_or(0));
+        if number("PRAGMA page_count")? * number("PRAGMA page_size")? > MAX_EXAMINED_BYTES {
+            return Ok(());
+        }
+        let verdict = self.row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))?;
+        if let Some(fault) = verdict.filter(|verdict| verdict != "ok") {
+            return Err(self.damaged(fault.lines().last().unwrap_or_default()));
+        }
+        let batches = "SELECT data, 'a batch of topic ' || topic FROM batches
+                       UNION ALL SELECT data, 'the state of ' || consumer_group || '/' || consumer FROM changes";
+        let unsound = self.rows(batches, [], |row| {
+            (!Batch::is_intact(row.get_ref(0)?.as_blob()?)).then(|| row.get::<_, String>(1)).transpose()
+        })?;
+        let first = unsound.into_iter().flatten().next();
+        first.map_or(Ok(()), |what| Err(self.damaged(format_args!("{what} is unreadable"))))
+    }
+
     fn create(&self) -> Result<()> {
+        self.examined.set(true);
         self.connection.execute_batch(FILE_SETTINGS).map_err(|cause| self.fault(cause))?;
         self.write(|connection| {
             connection.execute_batch(TABLES)?;

@@ -7,6 +7,7 @@ mod retention;
 #[cfg(test)]
 mod tests;
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
@@ -26,6 +27,8 @@ use crate::reader::Start;
 pub struct Store {
     connection: Connection,
     path: PathBuf,
+    /// Whether the file has been searched for damage, which precedes the first write.
+    examined: Cell<bool>,
 }
 
 /// Who a position or a changelog belongs to.
@@ -139,6 +142,10 @@ impl Store {
     /// Runs `change` as one transaction. It takes the write lock first, because SQLite fails a read
     /// that turns into a write at once, however long it may wait.
     fn write<T>(&self, change: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        if !self.examined.get() {
+            self.examine()?;
+            self.examined.set(true);
+        }
         let attempt = || {
             let transaction =
                 rusqlite::Transaction::new_unchecked(&self.connection, TransactionBehavior::Immediate)?;
@@ -174,6 +181,12 @@ fn position_from(row: &Row) -> rusqlite::Result<Position> {
 fn fault(path: &Path, cause: rusqlite::Error) -> Error {
     match cause.sqlite_error_code() {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => damaged(path, cause),
+        Some(ErrorCode::SystemIoFailure) => {
+            error!(
+                "cannot use the store {}: {cause}; the disk may be full or failing, or the file past a size limit",
+                path.display()
+            )
+        }
         _ => error!("cannot use the store {}: {cause}", path.display()),
     }
 }

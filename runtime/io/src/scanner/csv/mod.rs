@@ -1,14 +1,19 @@
 //! A message for each row of CSV.
 
+mod misreading;
 mod row;
 
 use std::io::Read;
 
 use pipesmith_core::{Arena, Entry, Message, Metadata, Result, Site, Value, bail, error};
+use pipesmith_host::log_warn;
 use pipesmith_host::text::{self, Encoding};
 
 use self::row::{Dialect, Row};
 use super::{Limit, Scanned, Scanner, Window};
+
+/// A wider row further down than this is only ragged.
+const MAX_TITLE_ROWS: usize = 20;
 
 pub struct Settings {
     pub custom_delimiter: Option<String>,
@@ -58,20 +63,22 @@ impl Csv {
 }
 
 impl Scanner for Csv {
-    fn scan(&self, source: &mut (dyn Read + Send), _: &str, out: &mut Scanned) -> Result<()> {
+    fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
         let encoding = self.settings.encoding.unwrap_or(Encoding::Utf8);
         let mut window = Window::new(text::Reader::with_encoding(source, encoding));
         let mut table = Table {
             csv: self,
+            name,
             row: Row::default(),
             line: 1,
             header: None,
             metadata: Metadata::default(),
             width: None,
             rows: 0,
+            warned_of_title: false,
         };
         loop {
-            let all = !window.fill_for_rereading(out)?;
+            let all = !window.fill_for_rereading(Limit::general(), out)?;
             let bytes = window.bytes();
             let lines =
                 if all { bytes } else { &bytes[..memchr::memrchr(b'\n', bytes).map_or(0, |last| last + 1)] };
@@ -90,6 +97,7 @@ impl Scanner for Csv {
 /// One file as it is read.
 struct Table<'a> {
     csv: &'a Csv,
+    name: &'a str,
     row: Row,
     line: usize,
     header: Option<Vec<Vec<u8>>>,
@@ -99,6 +107,7 @@ struct Table<'a> {
     width: Option<usize>,
     /// How many rows have become messages.
     rows: usize,
+    warned_of_title: bool,
 }
 
 impl Table<'_> {
@@ -111,7 +120,10 @@ impl Table<'_> {
             {
                 let Some(row_length) = self.row.read(rest, all, &self.csv.dialect) else { break };
                 length = row_length;
-                self.check_encoding(&rest[..length])?;
+                Limit::general().check(rest[..length].trim_ascii_end().len(), "a CSV row")?;
+                if self.csv.settings.encoding.is_none() {
+                    misreading::check_encoding(&rest[..length], self.width.is_none())?;
+                }
                 self.take_row(&rest[..length], out)?;
             }
             self.line += memchr::memchr_iter(b'\n', &rest[..length]).count();
@@ -123,8 +135,8 @@ impl Table<'_> {
     fn take_row(&mut self, source: &[u8], out: &mut Scanned) -> Result<()> {
         let Settings { parse_header_row, continue_on_error, .. } = self.csv.settings;
         let is_header = parse_header_row && self.header.is_none();
-        if is_header {
-            self.check_delimiter(source)?;
+        if self.width.is_none() {
+            self.check_first_row(source)?;
         }
         if let Some(fault) = self.row.fault.filter(|_| is_header || !continue_on_error) {
             bail!("{fault}");
@@ -137,6 +149,10 @@ impl Table<'_> {
             bail!(
                 "this row has {found} fields and the header has one; if a title stands above the header, set `skip_rows`"
             );
+        }
+        if found > width && self.rows < MAX_TITLE_ROWS && !std::mem::replace(&mut self.warned_of_title, true)
+        {
+            self.warn("this row is wider than the first; if a title stands above the table, set `skip_rows`");
         }
         let mut message = self.message()?;
         if let Some(fault) = self.row.fault {
@@ -162,6 +178,9 @@ impl Table<'_> {
         // Spreadsheets pad a title to the width of the table.
         if header.len() > 2 && header[1..].iter().all(Vec::is_empty) {
             bail!("the header names only its first column; if that is a title, set `skip_rows`");
+        }
+        if let Some(advice) = misreading::odd_names(&header) {
+            self.warn(&advice);
         }
         if let Role::Input { .. } = self.csv.role {
             let names: Vec<Value> = header.iter().map(|name| Value::String(name)).collect();
@@ -189,34 +208,25 @@ impl Table<'_> {
         Ok(message)
     }
 
-    fn check_encoding(&self, source: &[u8]) -> Result<()> {
-        if self.csv.settings.encoding.is_some() {
-            return Ok(());
-        }
-        if self.width.is_none() && source.contains(&0) {
-            bail!(
-                "the text looks like UTF-16 without a byte order mark; set `encoding` to utf-16le or utf-16be"
-            );
-        }
-        if str::from_utf8(source).is_err() {
-            bail!("the text is not UTF-8; set `encoding`, as to windows-1252 or latin-1");
-        }
-        Ok(())
+    fn warn(&self, advice: &str) {
+        log_warn!(
+            "line {} of {}: {advice}",
+            self.line,
+            if self.name.is_empty() { "the CSV" } else { self.name }
+        );
     }
 
-    fn check_delimiter(&self, header: &[u8]) -> Result<()> {
-        let unquoted: Vec<u8> = header.split(|&byte| byte == b'"').step_by(2).flatten().copied().collect();
-        let count = |separator: u8| memchr::memchr_iter(separator, &unquoted).count();
-        let likeliest = [b'|', b'\t', b';'].into_iter().max_by_key(|&separator| count(separator));
-        match likeliest.filter(|&separator| count(separator) > 0 && count(b',') == 0) {
-            Some(separator) if self.csv.settings.custom_delimiter.is_none() => {
-                let (field, separator) = (self.csv.role.delimiter_field(), separator.escape_ascii());
-                bail!(
-                    "the header is separated by \"{separator}\" and not by commas; set `{field}: \"{separator}\"`"
-                )
-            }
-            _ => Ok(()),
+    /// Stops at what is surely misread, and warns of what may be meant.
+    fn check_first_row(&self, source: &[u8]) -> Result<()> {
+        let Settings { parse_header_row, ref custom_delimiter, .. } = self.csv.settings;
+        let field = self.csv.role.delimiter_field();
+        misreading::check_start(source, field)?;
+        match misreading::other_separator(source, &self.csv.dialect.delimiter, field) {
+            Some(advice) if parse_header_row && custom_delimiter.is_none() => bail!("{advice}"),
+            Some(advice) if self.row.fields().len() == 1 => self.warn(&advice),
+            _ => {}
         }
+        Ok(())
     }
 }
 
@@ -246,6 +256,13 @@ mod tests {
     }
 
     #[test]
+    fn a_row_of_countless_fields_is_refused() {
+        let mut row = Row::default();
+        row.read(&vec![b','; 3 << 20], true, &Dialect { delimiter: vec![b','], lazy_quotes: false });
+        assert!(row.fault.unwrap().contains("1,048,576 fields") && row.fields().len() == 1 << 20);
+    }
+
+    #[test]
     fn each_misreading_names_the_setting_that_mends_it() {
         let check = |input: &[u8], named: &str, mend: fn(&mut Settings), row: &str| {
             let error = scan(input, |_| {}).1.unwrap_err();
@@ -259,6 +276,13 @@ mod tests {
             |csv| csv.custom_delimiter = Some(";".into()),
             plain,
         );
+        check(
+            b"a,x;b;c\n1;2;3\n",
+            "custom_delimiter: \";\"",
+            |csv| csv.custom_delimiter = Some(";".into()),
+            r#"{"a,x":"1","b":"2","c":"3"}"#,
+        );
+        check(b"sep=,\na,b\n1,2\n", "skip_rows: 1", |csv| csv.skip_rows = 1, plain);
         check(b"Report\n\na,b\n1,2\n", "skip_rows", |csv| csv.skip_rows = 1, plain);
         check(
             b"a\n\xE9\n",

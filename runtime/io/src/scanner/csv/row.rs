@@ -1,5 +1,8 @@
 //! Reads one row of CSV.
 
+/// A field costs memory even when it is empty.
+const MAX_FIELDS: usize = 1 << 20;
+
 pub(super) struct Dialect {
     /// One character.
     pub delimiter: Vec<u8>,
@@ -11,7 +14,7 @@ pub(super) struct Dialect {
 pub(super) struct Row {
     text: Vec<u8>,
     ends: Vec<usize>,
-    /// What is wrong with its quotes. The fields are then those before the fault.
+    /// What is wrong with it. The fields are then those before the fault.
     pub fault: Option<&'static str>,
 }
 
@@ -33,6 +36,9 @@ impl Row {
                 Some(quoted) => self.read_quoted(quoted, all, dialect)?,
                 None => self.read_bare(rest, dialect),
             };
+            if self.ends.len() == MAX_FIELDS {
+                self.fault = Some("the row has more than the limit of 1,048,576 fields");
+            }
             if self.fault.is_none() {
                 self.ends.push(self.text.len());
                 if let Some(next) = rest.strip_prefix(&*dialect.delimiter) {

@@ -1,0 +1,62 @@
+//! Keeps secrets that were read from the environment out of whatever is shown.
+//!
+//! Components leave their credentials out of their own messages. This catches what they can't: a
+//! library's error that quotes a URL, or a server that echoes a header.
+
+use std::borrow::Cow;
+use std::sync::Mutex;
+
+use crate::lock;
+
+const SECRET_NAMES: [&str; 8] =
+    ["PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "CREDENTIAL", "API_KEY", "PRIVATE_KEY"];
+/// Hiding anything shorter would garble ordinary words and numbers.
+pub const MIN_BYTES: usize = 6;
+
+/// The longest first, since one may hold another.
+static KNOWN: Mutex<Vec<String>> = Mutex::new(Vec::new());
+
+/// Remembers a variable's value if its name marks it as a secret, and otherwise any password in it.
+pub fn note(name: &str, value: &str) {
+    let has = |word: &&str| {
+        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
+    };
+    let whole = SECRET_NAMES.iter().any(has).then_some(value.trim());
+    for secret in whole.into_iter().chain(password_in(value)).filter(|secret| secret.len() >= MIN_BYTES) {
+        let mut known = lock(&KNOWN);
+        if !known.iter().any(|other| other == secret) {
+            let place = known.partition_point(|other| other.len() > secret.len());
+            known.insert(place, secret.to_owned());
+        }
+    }
+}
+
+/// That of `scheme://user:password@host`, with or without the scheme.
+fn password_in(address: &str) -> Option<&str> {
+    let (user, _) = address.rsplit_once('@')?;
+    Some(user.split_once("://").map_or(user, |(_, user)| user).split_once(':')?.1)
+}
+
+/// `text` with `***` for each secret.
+pub fn hide(text: &str) -> Cow<'_, str> {
+    let hide_one =
+        |text: Cow<'_, str>, secret: &String| text.contains(secret).then(|| text.replace(secret, "***"));
+    lock(&KNOWN)
+        .iter()
+        .fold(text.into(), |text, secret| hide_one(Cow::Borrowed(&text), secret).map_or(text, Cow::Owned))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hides_by_name_and_by_place_in_an_address() {
+        note("db_password", "marmot");
+        note("API_TOKEN", "marmot-burrow\n");
+        note("DSN", "postgres://ines:p@ss:word@db/shop");
+        note("REGION", "lisbon");
+        note("TOKEN_LIFETIME", "60");
+        assert_eq!(hide("marmot marmot-burrow ines:p@ss:word@db lisbon 60"), "*** *** ines:***@db lisbon 60");
+    }
+}
