@@ -1,0 +1,89 @@
+//! Pipesmith beside Benthos.
+
+use std::fs;
+
+use anyhow::{Result, ensure};
+
+use crate::lab::{Lab, sorted_lines};
+use crate::measure::best_of;
+use crate::report::Report;
+use crate::report::Target::{AtLeast, AtMost};
+use crate::workload::{self, MAIN, PROJECT, REPEATS, VARIED, Workload};
+
+pub fn speed(lab: &Lab, report: &mut Report) -> Result<()> {
+    let mut product = 1.0;
+    for workload in &MAIN {
+        product *= race(lab, report, workload, 3)?;
+    }
+    report.row("speed: geometric mean", product.powf(1.0 / MAIN.len() as f64), AtLeast(20.0), "");
+
+    for workload in &MAIN {
+        let ours = workload.job(lab, REPEATS)?.peak_megabytes(&lab.path("peak"))?;
+        let benthos = lab.benthos_run(&lab.write("untuned.yaml", workload.config()?)?);
+        let theirs = benthos.reading(&lab.input(workload.data, 1)?).peak_megabytes(&lab.path("peak"))?;
+        let from = format!("Benthos at its defaults: {theirs:.1} MB");
+        report.row(&format!("peak memory, MB: {}", workload.name), ours, AtMost(15.0), &from);
+    }
+    report.row("size, MB: project", lab.megabytes_on_disk(PROJECT.name)?, AtMost(2.5), "");
+    Ok(())
+}
+
+pub fn varied(lab: &Lab, report: &mut Report) -> Result<()> {
+    VARIED.iter().try_for_each(|workload| race(lab, report, workload, 2).map(drop))
+}
+
+/// Gives how many times as fast Pipesmith is, by CPU time on one core, from a file to a file.
+fn race(lab: &Lab, report: &mut Report, workload: &Workload, rounds: usize) -> Result<f64> {
+    let (our_output, their_output) = (lab.path("ours"), lab.path("theirs"));
+    let ours = workload.job(lab, REPEATS)?.writing(&our_output).on_cores(1);
+    let theirs = lab.benthos_run(&lab.write("tuned.yaml", workload.batched_config()?)?);
+    let theirs = theirs.reading(&lab.input(workload.data, 1)?).writing(&their_output);
+    let theirs = theirs.with_variable("GOGC", "800").on_cores(1);
+    let [ours, theirs] = best_of(rounds, || Ok([ours.run()?, theirs.run()?]))?;
+
+    // Benthos may reorder batches.
+    let (written, expected) = (fs::read_to_string(our_output)?, fs::read_to_string(their_output)?);
+    let once = &written.as_bytes()[..written.len() / REPEATS];
+    ensure!(
+        !once.is_empty()
+            && written.as_bytes() == once.repeat(REPEATS)
+            && sorted_lines(str::from_utf8(once)?) == sorted_lines(&expected),
+        "{}: Pipesmith and Benthos wrote different lines",
+        workload.name
+    );
+
+    let (ours, theirs) =
+        (workload.microseconds_each(ours.cpu, REPEATS), workload.microseconds_each(theirs.cpu, 1));
+    let from = format!("{ours:.3} µs a message, against {theirs:.1}");
+    report.row(&format!("speed: {}", workload.name), theirs / ours, AtLeast(workload.target), &from);
+    report.speedups.push((workload.name, theirs / ours));
+    Ok(theirs / ours)
+}
+
+pub fn latency(lab: &Lab, report: &mut Report) -> Result<()> {
+    let config = PROJECT.config()?;
+    let start =
+        [lab.executable(PROJECT.name, &config)?, lab.benthos_run(&lab.write("untuned.yaml", &config)?)];
+    let long = lab.write("long.yaml", long_config()?)?;
+    let check = [lab.pipesmith().arg("check").arg(&long), lab.benthos().arg("lint").arg(&long)];
+    for (measure, [ours, theirs], target) in
+        [("start to exit / Benthos", start, 0.1), ("check of 500 lines / benthos lint", check, 1.0)]
+    {
+        let [ours, theirs] = best_of(20, || Ok([ours.run()?, theirs.run()?]))?;
+        let from = format!("{:.1} ms, against {:.1}", ours.wall * 1e3, theirs.wall * 1e3);
+        report.row(measure, ours.wall / theirs.wall, AtMost(target), &from);
+    }
+    Ok(())
+}
+
+/// The processors of the main workloads, again and again until they fill 500 lines.
+fn long_config() -> Result<String> {
+    let mut config = String::from("pipeline:\n  processors:\n");
+    for workload in MAIN.iter().cycle() {
+        if config.lines().count() >= 500 {
+            break;
+        }
+        config += workload::source(workload.name)?.split_once("  processors:\n").unwrap_or_default().1;
+    }
+    Ok(config)
+}
