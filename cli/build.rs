@@ -9,7 +9,16 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::{env, fs, io};
 
-const IN_WORKSPACE: [&str; 6] = ["Cargo.lock", "Cargo.toml", "codegen", "macros", "runtime", "templates"];
+const IN_WORKSPACE: [&str; 8] = [
+    "Cargo.lock",
+    "Cargo.toml",
+    "LICENSE-APACHE",
+    "LICENSE-MIT",
+    "codegen",
+    "macros",
+    "runtime",
+    "templates",
+];
 const IN_PACKAGE: [(&str, &str); 2] =
     [("Cargo.lock", "packaged/workspace.lock"), ("templates", "packaged/templates")];
 

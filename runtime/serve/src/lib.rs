@@ -16,7 +16,7 @@ use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{BodyExt, Full};
 pub use hyper::{self, StatusCode, header};
 pub use listener::{Listener, Peer, bind, bind_tcp, listen};
-use pipesmith_core::{Bytes, Error, Result, error, limits};
+use pipesmith_core::{Bytes, Error, Result, error};
 pub use pipesmith_tls::Identity;
 pub use router::{Mount, Router, decoded_path};
 use tokio::runtime::{Builder, Runtime};
@@ -59,7 +59,7 @@ pub fn runtime() -> Result<&'static Runtime> {
         Builder::new_multi_thread()
             .worker_threads(cores.div_ceil(2).min(MAX_WORKERS))
             .thread_name("network")
-            .thread_stack_size(limits::STACK_BYTES)
+            .thread_stack_size(pipesmith_host::stack_bytes())
             .enable_all()
             .build()
     });

@@ -96,7 +96,10 @@ impl Identity {
     }
 }
 
-#[expect(deprecated, reason = "ring has no post-quantum key exchange; aws-lc would add minutes to a first build")]
+#[expect(
+    deprecated,
+    reason = "ring has no post-quantum key exchange; aws-lc would add minutes to a first build"
+)]
 pub fn provider() -> Arc<CryptoProvider> {
     Arc::new(rustls::crypto::ring::default_provider())
 }
