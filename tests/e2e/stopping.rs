@@ -1,8 +1,10 @@
-//! How a pipeline's run ends: by a signal, or on what it can't read or write.
+//! How a pipeline waits for a slow reader, and how its run ends: by a signal, or on what it can't read or write.
 
 use std::fs::File;
 use std::io::{BufRead, BufReader, Write};
 use std::process::Stdio;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use crate::support::{Running, Scratch, finish};
 
@@ -23,16 +25,23 @@ output:
           file: {path: 'out/${! content().slice(1) }'}
       - output:
           stdout: {}
+shutdown_timeout: 3m
 "#;
+
+fn shouter() -> Scratch {
+    let scratch = Scratch::with(&[("pipeline.yaml", CONFIG), ("empty.txt", "")]);
+    scratch.build("pipeline.yaml");
+    scratch
+}
 
 #[test]
 fn a_run_exits_0_only_if_it_wrote_all_that_it_read() {
-    let scratch = Scratch::with(&[("pipeline.yaml", CONFIG), ("empty.txt", "")]);
-    scratch.build("pipeline.yaml");
+    let scratch = shouter();
     a_signal_keeps_whole_lines(&scratch);
     unreadable_input_fails_after_what_came_before(&scratch);
     a_failed_write_keeps_its_input_file(&scratch);
     a_closed_pipe_fails(&scratch);
+    a_full_disk_fails_and_leaves_whole_lines(&scratch);
 }
 
 fn a_signal_keeps_whole_lines(scratch: &Scratch) {
@@ -80,4 +89,59 @@ fn a_closed_pipe_fails(scratch: &Scratch) {
         std::io::read_to_string(run.0.stderr.take().unwrap()).unwrap().contains("cannot write to stdout")
     );
     assert_eq!(run.0.wait().unwrap().code(), Some(1));
+}
+
+fn a_full_disk_fails_and_leaves_whole_lines(scratch: &Scratch) {
+    let full = finish(&mut scratch.command("sh", &["-c", "./built >/dev/full"]), "a\n").failed();
+    assert!(full.contains("cannot write to stdout: No space left"), "{full}");
+
+    let error = finish(&mut scratch.capped(&["-f 1"], &[]), "@full\n".repeat(1000)).failed();
+    assert!(error.contains("cannot write to out/FULL: File too large"), "{error}");
+    assert_eq!(scratch.read("out/FULL").replace("@FULL\n", ""), "");
+}
+
+#[test]
+fn a_stalled_reader_stops_the_input_and_a_signal_then_loses_nothing() {
+    /// Past this, the input was never made to wait.
+    const ENDLESS: usize = 200 << 20;
+    const LARGEST_PIPE: usize = 1 << 20;
+    let scratch = shouter();
+    for width in [1, 100, 100_000] {
+        let line = |number: usize| format!("{}{number}\n", "0".repeat(width - 1));
+        let mut command = scratch.built(&["--threads", "4"]);
+        let mut run = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
+        let (mut stdin, stdout) = (run.0.stdin.take().unwrap(), run.0.stdout.take().unwrap());
+        let mut lines =
+            BufReader::new(stdout).split(b'\n').map(|line| [line.unwrap(), b"\n".into()].concat());
+        let fed = &AtomicUsize::new(0);
+        std::thread::scope(|scope| {
+            // It is dropped first, so a failure below can't leave the feeder waiting.
+            let mut run = run;
+            scope.spawn(move || {
+                let mut input = (0..).map(line);
+                while let Some(line) = input.next().filter(|line| stdin.write_all(line.as_bytes()).is_ok()) {
+                    fed.fetch_add(line.len(), Relaxed);
+                }
+            });
+            assert_eq!(lines.next().unwrap(), line(0).as_bytes());
+            // A slow machine can only end this wait early, which asks less of the pipeline.
+            let mut before = 0;
+            while before != fed.load(Relaxed) && before < ENDLESS {
+                before = fed.load(Relaxed);
+                std::thread::sleep(Duration::from_millis(300));
+            }
+            let status = std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap();
+            let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
+            assert!(peak.parse::<usize>().unwrap() < 64_000, "{peak} KiB for lines of {width} bytes");
+
+            let reader = scope.spawn(move || {
+                let checked =
+                    lines.zip(1..).inspect(|(got, number)| assert!(got == line(*number).as_bytes()));
+                line(0).len() + checked.map(|(got, _)| got.len()).sum::<usize>()
+            });
+            assert_eq!(run.terminate(), Some(0));
+            // Only what was still in the pipe, and a line cut short by the signal, may be missing.
+            assert!(reader.join().unwrap() + LARGEST_PIPE + width + 10 >= before);
+        });
+    }
 }

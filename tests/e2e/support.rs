@@ -44,7 +44,19 @@ impl Scratch {
 
     /// The `pipesmith` command. All tests share one cache, so the runtime is compiled once.
     pub fn pipesmith(&self, args: &[&str]) -> Command {
-        let mut command = self.command(env!("CARGO_BIN_EXE_pipesmith"), args);
+        self.with_shared_cache(env!("CARGO_BIN_EXE_pipesmith"), args)
+    }
+
+    /// A line as a user types it, with `pipesmith` on the path.
+    pub fn shell(&self, line: &str) -> Command {
+        let installed = Path::new(env!("CARGO_BIN_EXE_pipesmith")).parent().unwrap();
+        let mut command = self.with_shared_cache("bash", &["-o", "pipefail", "-c", line]);
+        command.env("PATH", format!("{}:{}", installed.display(), std::env::var("PATH").unwrap()));
+        command
+    }
+
+    fn with_shared_cache(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = self.command(program, args);
         if std::env::var_os("PIPESMITH_CACHE").is_none() {
             command.env("PIPESMITH_CACHE", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache"));
         }
@@ -58,6 +70,20 @@ impl Scratch {
 
     pub fn built(&self, args: &[&str]) -> Command {
         self.command(self.path("built"), args)
+    }
+
+    /// As [`Self::built`], under caps such as `-d 1024`, each as `ulimit` takes it.
+    pub fn capped(&self, caps: &[&str], args: &[&str]) -> Command {
+        let caps: String = caps.iter().map(|cap| format!("ulimit {cap} && ")).collect();
+        let mut command = self.command("bash", &["-c", &format!("{caps}exec ./built \"$@\""), "built"]);
+        command.args(args);
+        command
+    }
+
+    /// Starts a command with its stdout and stderr going to a file.
+    pub fn start_writing_to(&self, command: &mut Command, name: &str) -> Running {
+        let file = fs::File::create(self.path(name)).unwrap();
+        Running::start(command.stdout(file.try_clone().unwrap()).stderr(file))
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
