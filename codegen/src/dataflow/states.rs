@@ -56,16 +56,12 @@ pub(super) fn declare(name: &Text, yaml: &Yaml, types: &mut Types, cx: &mut Comp
         return Reader::new(types, cx).declare(name.as_str(), name.span(), Shape::Alias(Type::Unknown));
     }
     let declaration = Reader::new(types, cx).define(name, yaml);
-    if !is_state(&declaration) && !Type::Named(declaration.clone()).is_unknown() {
+    if !declaration.is_state() && !Type::Named(declaration.clone()).is_unknown() {
         let at = yaml.get("type").map_or(name.span(), |form| form.span);
         let help = "write `type: keyed-state` with a `key` and a `value` under `properties`, or `from: service.state`";
         cx.report(Diagnostic::error(at, format!("the state `{name}` is not a `keyed-state`")).help(help));
     }
     declaration
-}
-
-fn is_state(declaration: &Arc<Declaration>) -> bool {
-    matches!(Type::Named(declaration.clone()).shape(), Some(Shape::State { .. }))
 }
 
 /// Gives each service the states that it wants.
@@ -105,9 +101,9 @@ fn add(states: &mut Vec<State>, state: State) {
 pub(super) fn find(name: &Text, scope: &Scope, cx: &mut Compilation) -> Option<Arc<Declaration>> {
     let found = scope
         .get(name.as_str())
-        .filter(|state| is_state(state) || Type::Named((*state).clone()).is_unknown());
+        .filter(|state| state.is_state() || Type::Named((*state).clone()).is_unknown());
     if found.is_none() {
-        let known = scope.iter().filter(|(_, state)| is_state(state)).map(|(_, state)| &state.name);
+        let known = scope.iter().filter(|(_, state)| state.is_state()).map(|(_, state)| &state.name);
         cx.report(
             Diagnostic::error(name.span(), format!("there is no state `{name}`"))
                 .suggest(name.as_str(), known),

@@ -226,10 +226,18 @@ impl Declaration {
         Self { name: name.to_owned(), span, rust_name, shape, is_copy, depth }
     }
 
+    /// States have no Rust type of their own; their rows do.
+    pub fn is_state(&self) -> bool {
+        matches!(self.shape_behind_aliases(), Some(Shape::State { .. }))
+    }
+
     /// The row that this state holds for each key, unless it is a counter.
     pub fn row(&self) -> Option<&Type> {
-        let shape = if let Shape::Alias(target) = &self.shape { target.shape()? } else { &self.shape };
-        if let Shape::State { row } = shape { row.as_ref() } else { None }
+        if let Shape::State { row } = self.shape_behind_aliases()? { row.as_ref() } else { None }
+    }
+
+    fn shape_behind_aliases(&self) -> Option<&Shape> {
+        if let Shape::Alias(target) = &self.shape { target.shape() } else { Some(&self.shape) }
     }
 }
 

@@ -30,7 +30,7 @@ pub fn exports(scope: &Scope, types: &TokenStream) -> TokenStream {
         let (name, rust_name) = (format_ident!("{name}"), format_ident!("{rust_name}"));
         if name == rust_name { quote!(#name) } else { quote!(#rust_name as #name) }
     };
-    let declared = scope.iter().filter(|(_, declaration)| !is_state(declaration));
+    let declared = scope.iter().filter(|(_, declaration)| !declaration.is_state());
     let declared = declared.map(|(name, declaration)| exported(name, &declaration.rust_name));
     // A state's row goes by the state's name, even if it was declared under another.
     let rows = scope.iter().filter_map(|(_, state)| {
@@ -71,13 +71,6 @@ pub fn rust_type(ty: &Type, prefix: &TokenStream) -> TokenStream {
     }
 }
 
-/// States have no Rust type of their own; their rows do.
-fn is_state(declaration: &Declaration) -> bool {
-    let shape =
-        if let Shape::Alias(target) = &declaration.shape { target.shape() } else { Some(&declaration.shape) };
-    matches!(shape, Some(Shape::State { .. }))
-}
-
 fn ident(declaration: &Declaration) -> Ident {
     format_ident!("{}", declaration.rust_name)
 }
@@ -94,7 +87,7 @@ fn item(emitter: &mut Emitter, declaration: &Declaration, with_serde: bool) -> T
     let derives = quote!(#[derive(Clone, #copy Debug, PartialEq)] #serde);
     let renames = |member: &Member| if with_serde { serde_names(member) } else { quote!() };
     match &declaration.shape {
-        Shape::Alias(target) if !is_state(declaration) => {
+        Shape::Alias(target) if !declaration.is_state() => {
             let target = rust_type(target, &quote!());
             quote!(pub type #name = #target;)
         }
