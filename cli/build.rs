@@ -21,6 +21,7 @@ const IN_WORKSPACE: [&str; 8] = [
 ];
 const IN_PACKAGE: [(&str, &str); 2] =
     [("Cargo.lock", "packaged/workspace.lock"), ("templates", "packaged/templates")];
+const LEFT_BY_TOOLS: [&str; 3] = [".pipesmith", "node_modules", "target"];
 
 fn main() -> io::Result<()> {
     let has_libraries = Path::new("../runtime/core/Cargo.toml").exists();
@@ -51,7 +52,7 @@ fn main() -> io::Result<()> {
 fn collect(name: PathBuf, source: PathBuf, files: &mut BTreeMap<PathBuf, PathBuf>) -> io::Result<()> {
     if source.is_file() {
         files.insert(name, source);
-    } else if !name.ends_with("target") {
+    } else if !LEFT_BY_TOOLS.iter().any(|folder| name.ends_with(folder)) {
         for entry in fs::read_dir(source)? {
             let entry = entry?;
             collect(name.join(entry.file_name()), entry.path(), files)?;

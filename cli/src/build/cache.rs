@@ -11,6 +11,10 @@ const PROJECTS_KEPT: usize = 32;
 /// How many releases' libraries stay.
 const SDKS_KEPT: usize = 3;
 
+/// A folder's name is one of these, and then a hash.
+pub const PROJECT_PREFIX: &str = "flow_";
+pub const SDK_PREFIX: &str = "sdk-";
+
 /// The cache, for this process alone.
 pub struct Cache {
     root: PathBuf,
@@ -58,11 +62,12 @@ impl Cache {
 
     /// Only what we put there: the user may have chosen a folder that holds other things.
     fn contents(&self) -> impl Iterator<Item = PathBuf> {
-        [self.target(), self.projects()].into_iter().filter(|path| path.exists()).chain(self.sdks())
+        let target = Some(self.target()).filter(|path| path.exists());
+        hashed(&self.projects(), PROJECT_PREFIX).chain(self.sdks()).chain(target)
     }
 
     fn sdks(&self) -> impl Iterator<Item = PathBuf> {
-        children(&self.root).filter(|path| name_of(path).starts_with("sdk-"))
+        hashed(&self.root, SDK_PREFIX)
     }
 
     /// Removes what was used longest ago. A failure here costs only disk space.
@@ -70,7 +75,7 @@ impl Cache {
         for sdk in all_but_newest(self.sdks(), SDKS_KEPT) {
             let _ = fs::remove_dir_all(sdk);
         }
-        let others = children(&self.projects()).filter(|path| name_of(path) != current_project);
+        let others = hashed(&self.projects(), PROJECT_PREFIX).filter(|path| name_of(path) != current_project);
         for project in all_but_newest(others, PROJECTS_KEPT - 1) {
             let profiles = children(&self.target()).map(|triple| triple.join("release"));
             let profiles = profiles.chain([self.target().join("release")]);
@@ -104,6 +109,12 @@ fn all_but_newest(paths: impl Iterator<Item = PathBuf>, kept: usize) -> impl Ite
     let mut paths: Vec<_> = paths.collect();
     paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
     paths.into_iter().rev().skip(kept)
+}
+
+/// The children whose name is `prefix` and a hash.
+fn hashed(folder: &Path, prefix: &'static str) -> impl Iterator<Item = PathBuf> + use<> {
+    let is_hash = |text: &str| text.len() == 16 && text.bytes().all(|byte| byte.is_ascii_hexdigit());
+    children(folder).filter(move |path| name_of(path).strip_prefix(prefix).is_some_and(is_hash))
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -71,6 +71,8 @@ fn command(project: &Project, cache: &Cache, profile: &Profile) -> Command {
         .arg(cache.target());
     cargo.args(profile.target.iter().flat_map(|target| ["--target", target]));
     cargo.env("LIBSQLITE3_FLAGS", SQLITE_FLAGS);
+    // rustc recurses on nested code, and a mapping may be nested to the limits.
+    cargo.env("RUST_MIN_STACK", pipesmith_codegen::STACK_BYTES.to_string());
     // These reach the final crate alone, so the libraries are compiled once for every kind of build.
     cargo.args(["--", "--cap-lints=allow"]);
     if profile.target.as_ref().map_or(cfg!(target_os = "linux"), |target| target.contains("linux")) {

@@ -9,7 +9,7 @@ use pipesmith_codegen::cargo::dependency_lines;
 use pipesmith_codegen::emit::Generated;
 
 use super::Profile;
-use super::cache::{self, Cache};
+use super::cache::{self, Cache, PROJECT_PREFIX};
 use super::sdk::{self, Libraries};
 
 pub struct Project {
@@ -26,7 +26,7 @@ impl Project {
         let dependencies = dependency_lines(generated, |member| libraries.source_of(member), &[]);
         let mut hasher = DefaultHasher::new();
         (&dependencies, rust, profile).hash(&mut hasher);
-        let name = format!("flow_{:016x}", hasher.finish());
+        let name = format!("{PROJECT_PREFIX}{:016x}", hasher.finish());
         let folder = cache.projects().join(&name);
         let write = || -> std::io::Result<()> {
             // An unchanged project keeps its times, so Cargo has nothing to do.

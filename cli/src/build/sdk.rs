@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use super::cache::{self, Cache};
+use super::cache::{self, Cache, SDK_PREFIX};
 
 include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
 
@@ -28,7 +28,7 @@ impl Libraries {
         if !HAS_LIBRARIES {
             return Ok(Self::Registry);
         }
-        let folder = cache.root().join(format!("sdk-{HASH}"));
+        let folder = cache.root().join(format!("{SDK_PREFIX}{HASH}"));
         if !folder.exists() {
             let partial = tempfile::tempdir_in(cache.root())?;
             unpack(partial.path()).context("cannot unpack the libraries")?;
