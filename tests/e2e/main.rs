@@ -2,6 +2,7 @@
 
 mod authoring;
 mod bloblang;
+mod broker_checks;
 mod cargo_way;
 mod command;
 mod crashes;

@@ -5,28 +5,28 @@ use super::Kind;
 const INPUTS: &str = "\
     amqp_0_9 amqp_1 aws_kinesis aws_s3 aws_sqs azure_blob_storage azure_cosmosdb azure_queue_storage \
     azure_table_storage beanstalkd cassandra cockroachdb_changefeed discord gcp_bigquery_select \
-    gcp_cloud_storage gcp_pubsub git hdfs http_client http_server ibm_mq \
-    legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mongodb_change_stream mqtt \
-    nanomsg nats nats_jetstream nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka parquet \
-    pulsar redis_list redis_pubsub redis_scan redis_streams redpanda_migrator \
-    redpanda_migrator_bundle schema_registry sftp socket socket_server spicedb_watch sql_raw \
-    sql_select timeplus twitter_search websocket ww_mqtt_3 zmq4n";
+    gcp_cloud_storage gcp_pubsub git hdfs ibm_mq \
+    legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mongodb_change_stream \
+    nanomsg nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka parquet \
+    pulsar redis_scan redpanda_migrator \
+    redpanda_migrator_bundle schema_registry sftp spicedb_watch sql_raw \
+    sql_select timeplus twitter_search ww_mqtt_3 zmq4n";
 
 const OUTPUTS: &str = "\
     amqp_0_9 amqp_1 aws_dynamodb aws_kinesis aws_kinesis_firehose aws_s3 aws_sns aws_sqs \
     azure_blob_storage azure_cosmosdb azure_data_lake_gen2 azure_queue_storage azure_table_storage \
     beanstalkd cassandra couchbase cyborgdb cypher discord elasticsearch_v8 gcp_bigquery \
-    gcp_bigtable gcp_cloud_storage gcp_pubsub hdfs http_client http_server ibm_mq \
-    legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mqtt nanomsg nats \
-    nats_jetstream nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka opensearch pinecone \
-    pulsar pusher qdrant questdb redis_hash redis_list redis_pubsub redis_streams \
-    redpanda_migrator redpanda_migrator_bundle schema_registry sftp snowflake_put socket splunk_hec \
-    sql sql_insert sql_raw websocket ww_mqtt_3 zmq4n";
+    gcp_bigtable gcp_cloud_storage gcp_pubsub hdfs ibm_mq \
+    legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb nanomsg \
+    nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka opensearch pinecone \
+    pulsar pusher qdrant questdb redis_hash \
+    redpanda_migrator redpanda_migrator_bundle schema_registry sftp snowflake_put splunk_hec \
+    sql sql_insert sql_raw ww_mqtt_3 zmq4n";
 
 const PROCESSORS: &str = "\
     avro awk aws_bedrock_chat aws_bedrock_embeddings aws_dynamodb_partiql aws_lambda azure_cosmosdb \
     cohere_chat cohere_embeddings cohere_rerank couchbase gcp_bigquery_select gcp_vertex_ai_chat \
-    gcp_vertex_ai_embeddings http javascript mongodb msgpack nats_kv nats_request_reply ollama_chat \
+    gcp_vertex_ai_embeddings javascript mongodb msgpack nats_kv nats_request_reply ollama_chat \
     ollama_embeddings ollama_moderation openai_chat_completion openai_embeddings \
     openai_image_generation openai_speech openai_transcription openai_translation parquet \
     parquet_decode parquet_encode protobuf qdrant redis redis_script redpanda_data_transform \
@@ -34,7 +34,7 @@ const PROCESSORS: &str = "\
     text_chunker wasm xml";
 
 const CACHES: &str = "\
-    aws_dynamodb aws_s3 couchbase gcp_cloud_storage memcached mongodb nats_kv redis redpanda \
+    aws_dynamodb aws_s3 couchbase gcp_cloud_storage memcached mongodb nats_kv redpanda \
     ristretto sql";
 
 /// Why a name that no description has is refused, if it is a real component.

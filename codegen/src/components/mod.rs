@@ -2,6 +2,7 @@
 
 mod batches;
 mod batching;
+mod brokers;
 mod buffers;
 mod caches;
 mod codec;
@@ -11,16 +12,19 @@ mod flow;
 mod fluvio;
 mod formats;
 mod grok;
+mod http;
 mod inputs;
 mod io_checks;
 mod kafka;
 pub mod lacking;
 pub mod mapping;
 pub mod network;
+pub mod operations;
 mod outputs;
 pub mod root;
 mod rust;
 mod scanners;
+mod socket;
 mod topic;
 pub mod workflow;
 
@@ -38,7 +42,14 @@ const FAMILIES: &[&[Component]] = &[
     fluvio::ALL,
     formats::ALL,
     grok::ALL,
+    http::client::ALL,
+    http::server::ALL,
+    http::websocket::ALL,
+    socket::ALL,
     kafka::ALL,
+    brokers::mqtt::ALL,
+    brokers::nats::ALL,
+    brokers::redis::ALL,
     topic::ALL,
     workflow::ALL,
     mapping::ALL,

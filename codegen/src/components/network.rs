@@ -3,6 +3,7 @@
 use super::{Field, Type};
 
 pub const STRINGS: Type = Type::List(&Type::String);
+pub const NO_TRACING: Type = Type::Refused("tracing is not supported");
 
 pub const TLS: Field = Field::new(
     "tls",

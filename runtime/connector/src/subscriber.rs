@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use pipesmith_core::{Message, Result, error, limits};
-use pipesmith_host::log_error;
+use pipesmith_host::{ReadyDelay, delay_ready, log_error};
 use pipesmith_pipeline::ack::{causes, number_origins};
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Cause, Context, Input, Sink, Trail};
@@ -16,6 +16,7 @@ pub const PATIENCE: Duration = Duration::from_millis(100);
 pub trait Subscriber: Send + 'static {
     type Connection: Send;
 
+    /// The first call keeps `ready` back, so it should return once the broker has the subscription.
     fn connect(&mut self) -> Result<Self::Connection, Fault>;
 
     /// Waits a moment for messages. After a fault the connection is dropped, and another is made.
@@ -91,6 +92,7 @@ pub fn input(service: String, subscriber: impl Subscriber, auto_replay_nacks: bo
         reconnect: Reconnect::new(service),
         subscriber,
         connection: None,
+        ready_delay: Some(delay_ready()),
         auto_replay_nacks,
     })
 }
@@ -100,16 +102,19 @@ struct Subscription<S: Subscriber> {
     subscriber: S,
     /// It outlives the reading, for the last acknowledgements.
     connection: Option<S::Connection>,
+    ready_delay: Option<ReadyDelay>,
     auto_replay_nacks: bool,
 }
 
 impl<S: Subscriber> Input for Subscription<S> {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        let Self { reconnect, subscriber, connection, auto_replay_nacks } = self;
+        let Self { reconnect, subscriber, connection, ready_delay, auto_replay_nacks } = self;
         let to = replaying(to, *auto_replay_nacks);
         *connection = None;
         let mut read = || {
-            let mut open = connection.take().map_or_else(|| subscriber.connect(), Ok)?;
+            let open = connection.take().map_or_else(|| subscriber.connect(), Ok);
+            *ready_delay = None;
+            let mut open = open?;
             let delivery = subscriber.read(&mut open)?;
             *connection = Some(open);
             Ok(delivery)

@@ -5,19 +5,19 @@ pub mod env_file;
 pub mod flags;
 pub mod log;
 pub mod owner;
+mod ready;
 pub mod secrets;
 pub mod setting;
 pub mod stop;
 pub mod text;
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
 
 use pipesmith_core::{Result, error, limits};
 use rustix::process::{Resource, getrlimit};
 
-static IS_READY: AtomicBool = AtomicBool::new(false);
+pub use ready::{ReadyDelay, announce_ready, delay_ready, is_ready, is_ready_delayed};
 
 /// Applies the run flags to this process, and makes SIGINT and SIGTERM ask for a stop.
 pub fn start(flags: &flags::RunFlags) -> Result<()> {
@@ -31,16 +31,6 @@ pub fn start(flags: &flags::RunFlags) -> Result<()> {
     env::apply(&flags.env)?;
     env::export()?;
     stop::listen_for_signals()
-}
-
-/// Says that every source has fixed its start position.
-pub fn announce_ready() {
-    IS_READY.store(true, Relaxed);
-    log_info!("ready");
-}
-
-pub fn is_ready() -> bool {
-    IS_READY.load(Relaxed)
 }
 
 /// Starts a thread whose stack is large enough to run mappings.

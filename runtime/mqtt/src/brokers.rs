@@ -44,6 +44,7 @@ pub struct Greeting<'a> {
 
 pub struct Brokers {
     pub name: String,
+    pub connect_timeout: Duration,
     each: Vec<MqttOptions>,
     network: NetworkOptions,
 }
@@ -64,9 +65,11 @@ impl Brokers {
             Ok(options)
         };
         let mut network = NetworkOptions::new();
-        network.set_connection_timeout(connect_timeout.as_secs().max(1)).set_tcp_nodelay(true);
+        // The client counts in whole seconds.
+        let connect_timeout = connect_timeout.max(Duration::from_secs(1));
+        network.set_connection_timeout(connect_timeout.as_secs()).set_tcp_nodelay(true);
         let each = addresses.iter().map(options).collect::<Result<_>>()?;
-        Ok(Self { name: Address::describe("MQTT", &addresses), each, network })
+        Ok(Self { name: Address::describe("MQTT", &addresses), connect_timeout, each, network })
     }
 
     pub fn connect(&self) -> Result<Session, Fault> {

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex};
+use std::time::Instant;
 
 use pipesmith_connector::Fault;
 use pipesmith_connector::subscriber::{self, Delivery, Fate, PATIENCE, Subscriber};
@@ -39,6 +40,8 @@ struct Reader {
 
 struct Feed {
     session: Session,
+    /// A resumed session's messages may come before the answer to the subscription.
+    received: Vec<Publish>,
     unacknowledged: Arc<Mutex<Unacknowledged>>,
 }
 
@@ -49,19 +52,21 @@ impl Subscriber for Reader {
         let session = self.brokers.connect()?;
         let filters = self.topics.iter().map(|topic| SubscribeFilter::new(topic.clone(), self.qos));
         session.client.subscribe_many(filters).map_err(|_| Fault::Down(error!("the connection was lost")))?;
-        Ok(Feed { session, unacknowledged: Arc::default() })
+        let mut feed = Feed { session, received: Vec::new(), unacknowledged: Arc::default() };
+        let started = Instant::now();
+        while started.elapsed() < self.brokers.connect_timeout {
+            if let Some(answer) = feed.listen()? {
+                return self.subscribed(&answer).map(|()| feed).map_err(Fault::Fatal);
+            }
+        }
+        Err(Fault::Down(error!("the subscription was not answered within connect_timeout")))
     }
 
     fn read(&mut self, feed: &mut Feed) -> Result<Option<Delivery>, Fault> {
-        let mut received = Vec::new();
-        for event in feed.session.events.take(PATIENCE).map_err(Fault::Down)? {
-            match event {
-                Event::Incoming(Packet::Publish(publish)) => received.push(publish),
-                Event::Incoming(Packet::SubAck(answer)) => self.subscribed(&answer).map_err(Fault::Fatal)?,
-                _ => {}
-            }
+        if feed.received.is_empty() {
+            feed.listen()?;
         }
-        Ok(feed.delivery(received))
+        Ok(feed.delivery())
     }
 
     fn read_rest(&mut self, feed: &mut Feed) -> Option<Delivery> {
@@ -87,7 +92,21 @@ impl Reader {
 }
 
 impl Feed {
-    fn delivery(&self, received: Vec<Publish>) -> Option<Delivery> {
+    /// Waits a moment for messages, and gives the answer to the subscription if that has come.
+    fn listen(&mut self) -> Result<Option<SubAck>, Fault> {
+        let mut answer = None;
+        for event in self.session.events.take(PATIENCE).map_err(Fault::Down)? {
+            match event {
+                Event::Incoming(Packet::Publish(publish)) => self.received.push(publish),
+                Event::Incoming(Packet::SubAck(given)) => answer = Some(given),
+                _ => {}
+            }
+        }
+        Ok(answer)
+    }
+
+    fn delivery(&mut self) -> Option<Delivery> {
+        let received = std::mem::take(&mut self.received);
         let (client, unacknowledged) = (self.session.client.clone(), Arc::clone(&self.unacknowledged));
         let with_turn = |publish: Publish| (message(&publish), lock(&self.unacknowledged).push(&publish));
         Delivery::new(received.into_iter().map(with_turn), move |fates| {

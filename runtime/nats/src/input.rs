@@ -40,8 +40,10 @@ impl Subscriber for Reader {
 
     fn connect(&mut self) -> Result<Self::Connection, Fault> {
         let session = self.servers.connect()?;
-        let subscription = session.subscribe(&self.settings.subject, &self.settings.queue);
-        Ok((session, subscription.map_err(Fault::Down)?))
+        let Settings { subject, queue, .. } = &self.settings;
+        let subscription = session.subscribe(subject, queue).map_err(Fault::Down)?;
+        session.flush().map_err(Fault::Down)?;
+        Ok((session, subscription))
     }
 
     fn read(&mut self, (session, subscription): &mut Self::Connection) -> Result<Option<Delivery>, Fault> {

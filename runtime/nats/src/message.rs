@@ -25,9 +25,11 @@ pub fn incoming(received: &async_nats::Message, own: &[(&str, &str)]) -> Message
     let theirs =
         theirs.filter_map(|(name, values)| Some((AsRef::<str>::as_ref(name), values.first()?.as_str())));
     let pairs = [("nats_subject", received.subject.as_str())].into_iter().chain(own.iter().copied());
-    let entries = pairs.chain(theirs).map(|(key, value)| Entry::new(key.as_bytes(), Value::str(value)));
     let mut message = Message::new(received.payload.clone());
-    message.metadata = Arena::with(|arena| headers::metadata(entries, arena));
+    message.metadata = Arena::with(|arena| {
+        let entries = pairs.chain(theirs).map(|(key, value)| Entry::new(key.as_bytes(), Value::str(value)));
+        headers::metadata(entries, arena)
+    });
     message
 }
 

@@ -2,8 +2,8 @@
 
 use std::fmt::Display;
 use std::pin::pin;
-use std::sync::LazyLock;
 use std::sync::atomic::Ordering;
+use std::sync::{LazyLock, mpsc};
 
 use async_nats::connection::State;
 use async_nats::{Client, Message, Subject, Subscriber};
@@ -50,15 +50,17 @@ impl Session {
 
     /// Blocks until `work` is done, or the connection is lost.
     pub fn run<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
-        runtime()?.block_on(async {
-            let mut work = pin!(work);
-            loop {
-                self.check()?;
-                if let Ok(outcome) = timeout(PATIENCE, &mut work).await {
-                    return outcome;
-                }
+        runtime()?.block_on(self.while_connected(work))
+    }
+
+    async fn while_connected<T>(&self, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let mut work = pin!(work);
+        loop {
+            self.check()?;
+            if let Ok(outcome) = timeout(PATIENCE, &mut work).await {
+                return outcome;
             }
-        })
+        }
     }
 
     /// Waits until all that was published has left the process.
@@ -97,13 +99,22 @@ impl Session {
     }
 
     /// Sends acknowledgements and the like. A server sends a message again if its own is lost.
+    ///
+    /// An output may settle messages on a thread of another runtime, where [`Self::run`] would panic.
     pub fn reply(&self, replies: impl IntoIterator<Item = (Subject, Bytes)>) {
-        _ = self.run(async {
-            for (subject, payload) in replies {
-                self.client.publish(subject, payload).await.map_err(described)?;
-            }
-            Ok(())
+        let replies = Vec::from_iter(replies);
+        let Some(runtime) = runtime().ok().filter(|_| !replies.is_empty()) else { return };
+        let (session, (finish, finished)) = (self.clone(), mpsc::channel());
+        runtime.spawn(async move {
+            let sending = async {
+                for (subject, payload) in replies {
+                    session.client.publish(subject, payload).await.map_err(described)?;
+                }
+                Ok(())
+            };
+            _ = finish.send(session.while_connected(sending).await.is_ok());
         });
+        _ = finished.recv();
     }
 
     pub fn flush_replies(&self) {

@@ -5,7 +5,6 @@ use crate::components::{Field, Type};
 
 const BROKERS: &str = "Brokers to start from, as `host:port`. An item may hold several, between commas.";
 const NO_OAUTH: Type = Type::Refused("OAUTHBEARER is not supported; use PLAIN or SCRAM");
-pub const NO_TRACING: Type = Type::Refused("tracing is not supported");
 
 /// The summary of a field that tunes a Go client. Giving one is a warning.
 pub const NO_EFFECT: &str = "Has no effect.";

@@ -4,13 +4,13 @@ use quote::quote;
 
 use super::checks;
 use super::connection::{
-    ADDRESSES, CLIENT_ID, CONN_IDLE_TIMEOUT, LOGINS, METADATA_MAX_AGE, NO_TRACING, RACK_ID,
-    REQUEST_TIMEOUT_OVERHEAD, SASL, SEED_BROKERS, TARGET_VERSION, inert,
+    ADDRESSES, CLIENT_ID, CONN_IDLE_TIMEOUT, LOGINS, METADATA_MAX_AGE, RACK_ID, REQUEST_TIMEOUT_OVERHEAD,
+    SASL, SEED_BROKERS, TARGET_VERSION, inert,
 };
 use crate::Compilation;
 use crate::components::batching::BATCHING;
 use crate::components::inputs::AUTO_REPLAY_NACKS;
-use crate::components::network::{STRINGS, TLS};
+use crate::components::network::{NO_TRACING, STRINGS, TLS};
 use crate::components::{Component, Field, Kind, Type};
 use crate::graph::{Node, Value};
 

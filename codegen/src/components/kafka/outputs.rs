@@ -2,12 +2,12 @@
 
 use super::checks;
 use super::connection::{
-    ADDRESSES, CLIENT_ID, CONN_IDLE_TIMEOUT, LOGINS, METADATA_MAX_AGE, NO_TRACING, RACK_ID,
-    REQUEST_TIMEOUT_OVERHEAD, SASL, SEED_BROKERS, TARGET_VERSION, inert,
+    ADDRESSES, CLIENT_ID, CONN_IDLE_TIMEOUT, LOGINS, METADATA_MAX_AGE, RACK_ID, REQUEST_TIMEOUT_OVERHEAD,
+    SASL, SEED_BROKERS, TARGET_VERSION, inert,
 };
 use crate::Compilation;
 use crate::components::batching::BATCHING;
-use crate::components::network::{EXCLUDE, INCLUDE, TLS};
+use crate::components::network::{EXCLUDE, INCLUDE, NO_TRACING, TLS};
 use crate::components::{Component, Field, Kind, Type};
 use crate::graph::Node;
 

@@ -153,7 +153,7 @@ impl Reader {
         }
         let session = feed.session.clone();
         Delivery::new(messages, move |fates| {
-            session.reply(Vec::from_iter(fates.into_iter().map(|((reply, sequence, attempts), fate)| {
+            session.reply(fates.into_iter().map(|((reply, sequence, attempts), fate)| {
                 match fate {
                     Fate::Written => {
                         progress.iter().for_each(|progress| lock(progress).written(sequence));
@@ -163,7 +163,7 @@ impl Reader {
                     Fate::Refused => (reply, nak(Duration::from_millis(1 << attempts.min(10)))),
                     Fate::Left => (reply, nak(Duration::ZERO)),
                 }
-            })));
+            }));
         })
     }
 }

@@ -136,10 +136,11 @@ impl Reader {
         let (pairs, _) = fields.as_chunks::<2>();
         let is_body = |[key, _]: &&[Vec<u8>; 2]| key == self.settings.body_key.as_bytes();
         let mut message = Message::new(pairs.iter().rfind(is_body)?[1].clone());
-        let others = pairs.iter().filter(|pair| !is_body(pair));
-        let others = others.map(|[key, value]| Entry::new(key, Value::String(value)));
-        let entries = [Entry::new(b"redis_stream", Value::str(id))].into_iter().chain(others);
-        message.metadata = Arena::with(|arena| headers::metadata(entries, arena));
+        message.metadata = Arena::with(|arena| {
+            let others = pairs.iter().filter(|pair| !is_body(pair));
+            let others = others.map(|[key, value]| Entry::new(key, Value::String(value)));
+            headers::metadata([Entry::new(b"redis_stream", Value::str(id))].into_iter().chain(others), arena)
+        });
         Some(message)
     }
 
