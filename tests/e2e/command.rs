@@ -73,6 +73,19 @@ fn blobl_writes_results_and_logs_failures() {
 }
 
 #[test]
+fn the_cache_is_measured_and_cleared_without_touching_what_else_its_folder_holds() {
+    let ours = ["target/release/a", "projects/flow_0123456789abcdef/a", "sdk-0123456789abcdef/a"];
+    let theirs = ["projects/thesis/a", "projects/flow_chart/a", "sdk-android/a"];
+    let scratch = Scratch::with(&[]);
+    ours.iter().chain(&theirs).for_each(|file| scratch.write(file, vec![0; 1_000_000]));
+    let run = |args: &[&str]| finish(scratch.pipesmith(args).env("PIPESMITH_CACHE", "."), "").succeeded();
+    assert!(run(&["cache"]).ends_with("\t3 MB\n"));
+    assert!(run(&["cache", "clear"]).ends_with("\t0 MB\n"));
+    assert!(ours.iter().all(|file| !scratch.path(file).exists()));
+    assert!(theirs.iter().all(|file| scratch.path(file).exists()));
+}
+
+#[test]
 fn a_wrong_flag_is_a_usage_error() {
     assert_eq!(finish(&mut Scratch::with(&[]).pipesmith(&["build", "--fast"]), "").code, Some(2));
 }
