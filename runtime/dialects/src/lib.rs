@@ -1,4 +1,4 @@
-//! Go's regular expressions, periods and algorithm names, as both the compiler and the runtime read them.
+//! The small languages that both the compiler and the runtime read: regular expressions, JSONPath and so on.
 
 pub mod json_path;
 pub mod json_schema;
