@@ -39,6 +39,10 @@ pub use pipesmith_dataflow as dataflow;
 pub use pipesmith_dialects as dialects;
 #[cfg(feature = "encoding")]
 pub use pipesmith_encoding as encoding;
+#[cfg(feature = "endpoints")]
+pub use pipesmith_endpoints as endpoints;
+#[cfg(feature = "exporter")]
+pub use pipesmith_exporter as exporter;
 #[cfg(feature = "fluvio")]
 pub use pipesmith_fluvio as fluvio;
 #[cfg(feature = "formats")]
@@ -50,6 +54,10 @@ pub use pipesmith_guard as guard;
 #[cfg(feature = "harness")]
 pub use pipesmith_harness as harness;
 pub use pipesmith_host as host;
+#[cfg(feature = "http-client")]
+pub use pipesmith_http_client as http_client;
+#[cfg(feature = "http-server")]
+pub use pipesmith_http_server as http_server;
 #[cfg(feature = "ids")]
 pub use pipesmith_ids as ids;
 #[cfg(feature = "io")]
@@ -100,6 +108,16 @@ pub use pipesmith_sdf_http as sdf_http;
 pub use pipesmith_sdfg as sdfg;
 #[cfg(feature = "serve")]
 pub use pipesmith_serve as serve;
+#[cfg(feature = "socket")]
+pub use pipesmith_socket as socket;
+#[cfg(feature = "sql")]
+pub use pipesmith_sql as sql;
+#[cfg(feature = "sql-mysql")]
+pub use pipesmith_sql_mysql as sql_mysql;
+#[cfg(feature = "sql-postgres")]
+pub use pipesmith_sql_postgres as sql_postgres;
+#[cfg(feature = "sql-sqlite")]
+pub use pipesmith_sql_sqlite as sql_sqlite;
 #[cfg(feature = "syslog")]
 pub use pipesmith_syslog as syslog;
 #[cfg(feature = "text")]
@@ -112,6 +130,8 @@ pub use pipesmith_tls as tls;
 pub use pipesmith_topic_io as topic_io;
 #[cfg(feature = "topics")]
 pub use pipesmith_topics as topics;
+#[cfg(feature = "ui")]
+pub use pipesmith_ui as ui;
 #[cfg(feature = "validation")]
 pub use pipesmith_validation as validation;
 #[cfg(feature = "xml")]

@@ -36,7 +36,12 @@ const FORMS: &str = "use auto, all-bytes, chunker:N, csv, csv:X, csv-safe, csv-s
 
 /// Replaces an input's `scanner` with what its `codec` stands for.
 pub fn lower(node: &mut Node, cx: &mut Compilation) {
-    let (codec, max_buffer) = (node.settings.field("codec"), node.settings.field("max_buffer"));
+    lower_in(&mut node.settings, &node.path, cx);
+}
+
+/// As [`lower`], for the group of fields at `path`.
+pub fn lower_in(settings: &mut Setting, path: &str, cx: &mut Compilation) {
+    let (codec, max_buffer) = (settings.field("codec"), settings.field("max_buffer"));
     if codec.is_absent() || codec.text() == Some("") {
         return;
     }
@@ -52,14 +57,14 @@ pub fn lower(node: &mut Node, cx: &mut Compilation) {
             Diagnostic::error(span, format!("Pipesmith doesn't have the codec `{text}`")).help(FORMS),
         );
     };
-    let place = Place { name: "codec", span, path: &format!("{}.codec", node.path), written: true };
+    let place = Place { name: "codec", span, path: &format!("{path}.codec"), written: true };
     let yaml = parse_default(&scanner.to_string(), span);
     let Some(mut scanner) = Reader::new(cx).component(&yaml, Kind::Scanner, place) else { return };
     let setting = |scanner| Setting { span, written: true, value: Value::Component(Box::new(scanner)) };
     if parts.is_some() {
         scanner = Node { component: &MULTIPART, settings: setting(scanner.clone()), ..scanner };
     }
-    *node.settings.field_mut("scanner") = setting(scanner);
+    *settings.field_mut("scanner") = setting(scanner);
 }
 
 fn scanner(codec: &str, max_buffer: Option<i64>) -> Option<Json> {

@@ -164,7 +164,7 @@ pub const ALL: &[Component] = &[
     ),
 ];
 
-fn check_codec(node: &mut Node, cx: &mut Compilation) {
+pub fn check_codec(node: &mut Node, cx: &mut Compilation) {
     const NAMES: [&str; 3] = ["lines", "append", "all-bytes"];
     let setting = node.settings.field("codec");
     let Some(codec) = setting.text() else { return };

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use pipesmith_core::{Error, Message, Result};
+use pipesmith_pipeline::reply::Replies;
 use pipesmith_pipeline::{Ack, Cause, Monitor, Output, chunk};
 
 /// How much may wait for a free writer, beyond one chunk.
@@ -37,6 +38,11 @@ impl Refused<'_> {
     /// No attempt can succeed: a `fallback` takes them, or the run ends.
     pub fn for_good(&self, messages: &[Message], cause: &Error) {
         messages.iter().for_each(|message| self.0.refuse(message.origin, Cause::Permanent(cause.clone())));
+    }
+
+    /// Where the service's answers go, if the input can pass them on.
+    pub fn replies(&self) -> Option<&Replies> {
+        self.0.trail.replies.as_ref()
     }
 }
 

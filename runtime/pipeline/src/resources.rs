@@ -19,8 +19,15 @@ pub trait Cache: Send + Sync {
 }
 
 pub trait RateLimit: Send + Sync {
+    /// Takes a turn, or tells how long it is until there may be one.
+    fn try_turn(&self) -> Option<Duration>;
+
     /// Blocks until one more access is allowed.
-    fn wait(&self);
+    fn wait(&self) {
+        while let Some(pause) = self.try_turn() {
+            std::thread::sleep(pause);
+        }
+    }
 }
 
 /// An input resource. Those who name it take turns.

@@ -1,7 +1,6 @@
 //! The `local` rate limit: so many turns in each interval, shared within the process.
 
 use std::sync::Mutex;
-use std::thread;
 use std::time::{Duration, Instant};
 
 use pipesmith_core::{Result, Site, bail};
@@ -51,10 +50,8 @@ impl Local {
 }
 
 impl RateLimit for Local {
-    fn wait(&self) {
-        while let Some(pause) = self.take_turn(Instant::now()) {
-            thread::sleep(pause);
-        }
+    fn try_turn(&self) -> Option<Duration> {
+        self.take_turn(Instant::now())
     }
 }
 

@@ -33,12 +33,23 @@ pub struct Identity {
 impl Settings {
     /// For a connection that is known to use TLS, whatever `enabled` says.
     pub fn client(&self) -> Result<ClientConfig> {
+        self.client_checking_name(true)
+    }
+
+    /// As [`Self::client`], but a trusted certificate may be for any name.
+    pub fn client_for_any_name(&self) -> Result<ClientConfig> {
+        self.client_checking_name(false)
+    }
+
+    fn client_checking_name(&self, checks_name: bool) -> Result<ClientConfig> {
         let builder = ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
         let builder = builder.map_err(|cause| error!("{cause}"))?;
-        let builder = if self.skip_cert_verify {
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(unverified::AnyServer(provider())))
-        } else {
-            builder.with_root_certificates(self.roots()?)
+        let builder = match (!self.skip_cert_verify).then(|| self.roots()).transpose()? {
+            Some(roots) if checks_name => builder.with_root_certificates(roots),
+            roots => {
+                let verifier = unverified::AnyServer { provider: provider(), roots };
+                builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
+            }
         };
         match &self.client_certs[..] {
             [] => Ok(builder.with_no_client_auth()),
@@ -57,7 +68,7 @@ impl Settings {
         pem("root_cas", &self.root_cas, &self.root_cas_file)
     }
 
-    fn roots(&self) -> Result<RootCertStore> {
+    pub fn roots(&self) -> Result<RootCertStore> {
         let mut roots = RootCertStore::empty();
         if let Some(pem) = self.root_pem()? {
             for certificate in certificates("root_cas", &pem)? {
@@ -88,7 +99,7 @@ impl Identity {
         both.ok_or_else(|| error!("TLS needs both a certificate and its key"))
     }
 
-    fn load(&self) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)> {
+    pub fn load(&self) -> Result<(Vec<CertificateDer<'static>>, PrivateKeyDer<'static>)> {
         let (chain, key) = self.pem()?;
         let key = PrivateKeyDer::from_pem_slice(&key)
             .map_err(|_| error!("the TLS key is not an unencrypted key in PEM"))?;

@@ -7,9 +7,6 @@ use pipesmith_metrics::{Detail, Measure, Meter, Role};
 
 use crate::{Cache, RateLimit};
 
-/// An access that took this long was held up by the limit.
-const NOTICEABLE_WAIT: Duration = Duration::from_millis(1);
-
 pub fn cache(inner: Box<dyn Cache>, site: Site) -> Box<dyn Cache> {
     if !Detail::Metrics.is_wanted() {
         return inner;
@@ -72,10 +69,10 @@ struct MeteredLimit {
 }
 
 impl RateLimit for MeteredLimit {
-    fn wait(&self) {
-        let started = Instant::now();
-        self.inner.wait();
+    fn try_turn(&self) -> Option<Duration> {
+        let pause = self.inner.try_turn();
         self.meter.add(Measure::Received, 1);
-        self.meter.add(Measure::Misses, usize::from(started.elapsed() >= NOTICEABLE_WAIT));
+        self.meter.add(Measure::Misses, usize::from(pause.is_some()));
+        pause
     }
 }
