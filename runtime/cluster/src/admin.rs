@@ -29,6 +29,13 @@ pub struct Shape {
     pub max_record_bytes: usize,
 }
 
+/// Where a partition ends, which differs while a transaction is open.
+#[derive(Clone, Copy)]
+pub enum End {
+    Committed,
+    Written,
+}
+
 impl Kafka {
     /// Each topic with its number of partitions: all of them, or else the one that is named, if it exists.
     pub fn topics(&self, only: Option<&str>) -> Attempt<Vec<(String, i32)>> {
@@ -50,6 +57,12 @@ impl Kafka {
         topics.collect()
     }
 
+    /// How many are running.
+    pub fn brokers(&self) -> Attempt<usize> {
+        let metadata = self.probe.fetch_metadata(None, TIMEOUT);
+        Ok(metadata.map_err(|cause| self.fault("look up the brokers", &cause))?.brokers().len())
+    }
+
     pub fn partitions(&self, topic: &str) -> Attempt<Option<i32>> {
         Ok(self.topics(Some(topic))?.pop().map(|(_, partitions)| partitions))
     }
@@ -61,8 +74,8 @@ impl Kafka {
         Ok(first as u64..end as u64)
     }
 
-    /// The end of [`Self::offsets`] for each of these partitions, at one request to each broker.
-    pub fn ends(&self, partitions: &[(&str, i32)]) -> Attempt<Vec<u64>> {
+    /// The end of each of these partitions, at one request to each broker.
+    pub fn ends(&self, partitions: &[(&str, i32)], end: End) -> Attempt<Vec<u64>> {
         let Some((first, _)) = partitions.first() else { return Ok(Vec::new()) };
         let failed = |cause| self.fault(format_args!("find the end of {first}"), &cause);
         let mut asked = TopicPartitionList::new();
@@ -72,7 +85,11 @@ impl Kafka {
                 asked.add_partition_offset(topic, partition, Offset::End).map_err(failed)?;
             }
         }
-        let answers = self.probe.offsets_for_times(asked, TIMEOUT).map_err(failed)?;
+        let probe = match end {
+            End::Committed => self.committed_probe(),
+            End::Written => &self.probe,
+        };
+        let answers = probe.offsets_for_times(asked, TIMEOUT).map_err(failed)?;
         let ends = partitions.iter().map(|&(topic, partition)| {
             let end =
                 answers.find_partition(topic, partition).and_then(|answer| fetcher::known(answer.offset()));

@@ -1,36 +1,38 @@
 //! How to reach the cluster, and what its errors mean.
 
 use std::fmt::Display;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use pipesmith_connector::{Fault, Reconnect, redacted};
 use pipesmith_core::{Error, Result, bail, error};
-use pipesmith_host::{env, env_file, lock};
-use pipesmith_kafka::client::{Cluster, Config};
-use pipesmith_kafka::rdkafka::ClientContext;
+use pipesmith_host::{env, env_file};
+use pipesmith_kafka::client::Config;
 use pipesmith_kafka::rdkafka::admin::AdminClient;
-use pipesmith_kafka::rdkafka::config::{FromClientConfigAndContext, RDKafkaLogLevel};
-use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, ConsumerContext};
+use pipesmith_kafka::rdkafka::config::FromClientConfigAndContext;
+use pipesmith_kafka::rdkafka::consumer::BaseConsumer;
 use pipesmith_kafka::rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
-use pipesmith_kafka::rdkafka::producer::{DeliveryResult, ProducerContext};
+use pipesmith_kafka::reach;
 
 use crate::Attempt;
+use crate::watch::{Reports, Watch};
 
 /// How long one request may take. It is also how long a stop may have to wait for one.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
 
 const PREFIX: &str = "PIPESMITH_KAFKA_";
 
-/// Why the cluster refused any of this process's clients.
-type Refusal = Arc<Mutex<Option<String>>>;
+/// For the clients that outlive an outage. Once every broker is down librdkafka starts afresh at each
+/// attempt, so its backoff never grows past the first.
+pub const RECONNECT_BACKOFF_MILLIS: u32 = 500;
 
 pub struct Kafka {
     config: Config,
     /// Asks for metadata and offsets, those of open transactions included.
     pub probe: BaseConsumer<Watch>,
+    committed_probe: BaseConsumer<Watch>,
     pub admin: AdminClient<Watch>,
-    refusal: Refusal,
+    reports: Arc<Reports>,
 }
 
 impl Kafka {
@@ -43,18 +45,36 @@ impl Kafka {
         for (property, value) in users_properties()? {
             config.set(&property, value);
         }
-        let refusal = Refusal::default();
-        let mut probing = config.clone();
-        let probe = probing.set("isolation.level", "read_uncommitted").create(Watch::of(&config, &refusal));
-        let probe = probe.map_err(advise)?;
-        Ok(Self { admin: config.create(Watch::of(&config, &refusal))?, config, probe, refusal })
+        let reports = Arc::default();
+        let probe_at = |isolation: &str| {
+            let mut probing = config.clone();
+            probing
+                .set("isolation.level", isolation)
+                .prefer("reconnect.backoff.ms", RECONNECT_BACKOFF_MILLIS);
+            probing.create(Watch::of(&config, &reports)).map_err(advise)
+        };
+        let (probe, committed_probe) = (probe_at("read_uncommitted")?, probe_at("read_committed")?);
+        let admin = config.create(Watch::of(&config, &reports))?;
+        Ok(Self { config, probe, committed_probe, admin, reports })
+    }
+
+    /// As [`Self::probe`], but it sees no further than the first open transaction.
+    pub fn committed_probe(&self) -> &BaseConsumer<Watch> {
+        // Its events would pile up.
+        while self.committed_probe.poll(Duration::ZERO).is_some() {}
+        &self.committed_probe
+    }
+
+    /// Tells `/ready` of outages, also while no task has anything to ask.
+    pub fn follow_reach(&self) -> Result<()> {
+        reach::follow(&self.config)
     }
 
     /// A client with these further properties.
     pub fn client<T: FromClientConfigAndContext<Watch>>(&self, set: impl FnOnce(&mut Config)) -> Attempt<T> {
         let mut config = self.config.clone();
         set(&mut config);
-        config.create(Watch::of(&config, &self.refusal)).map_err(Fault::Fatal)
+        config.create(Watch::of(&config, &self.reports)).map_err(Fault::Fatal)
     }
 
     pub fn reconnect(&self) -> Reconnect {
@@ -64,7 +84,7 @@ impl Kafka {
     /// A refused login or certificate only makes requests time out; its reason comes as an event.
     pub fn expect_welcome(&self) -> Result<()> {
         while self.probe.poll(Duration::from_millis(1)).is_some() {}
-        lock(&self.refusal).as_ref().map_or(Ok(()), |reason| Err(error!("cannot connect: {reason}")))
+        self.reports.refusal().map_or(Ok(()), |reason| Err(error!("cannot connect: {reason}")))
     }
 
     /// Tells a refusal from an outage.
@@ -125,60 +145,4 @@ fn users_properties() -> Result<Vec<(String, String)>> {
         }
     }
     Ok(properties)
-}
-
-/// Logs what a client reports, and keeps what must end an attempt.
-pub struct Watch {
-    cluster: Cluster,
-    refusal: Refusal,
-    pub undelivered: Mutex<Option<KafkaError>>,
-}
-
-impl Watch {
-    fn of(config: &Config, refusal: &Refusal) -> Self {
-        Self { cluster: config.cluster.clone(), refusal: Arc::clone(refusal), undelivered: Mutex::default() }
-    }
-}
-
-impl ClientContext for Watch {
-    fn log(&self, level: RDKafkaLogLevel, facility: &str, line: &str) {
-        // The user's properties go to every client, so some are always for another kind.
-        if facility != "CONFWARN" {
-            self.cluster.log(level, facility, line);
-        }
-    }
-
-    fn error(&self, error: KafkaError, reason: &str) {
-        match error.rdkafka_error_code() {
-            Some(code) if is_unwelcome(code, reason) => *lock(&self.refusal) = Some(reason.to_owned()),
-            // The call that fails says so.
-            Some(Code::Fatal) => {}
-            _ => self.cluster.error(error, reason),
-        }
-    }
-}
-
-/// A connection that breaks during a login or a handshake is reported under the same codes.
-fn is_unwelcome(code: Code, reason: &str) -> bool {
-    match code {
-        Code::Authentication => !reason.contains("Local: ") && !reason.contains("Disconnected"),
-        Code::SSL | Code::BrokerTransportFailure => {
-            ["certificate verify failed", "verify broker certificate", "SSL alert number"]
-                .iter()
-                .any(|sign| reason.contains(sign))
-        }
-        _ => false,
-    }
-}
-
-impl ConsumerContext for Watch {}
-
-impl ProducerContext for Watch {
-    type DeliveryOpaque = ();
-
-    fn delivery(&self, outcome: &DeliveryResult, (): ()) {
-        if let Err((cause, _)) = outcome {
-            lock(&self.undelivered).get_or_insert_with(|| cause.clone());
-        }
-    }
 }

@@ -39,7 +39,7 @@ fn patiently<T>(mut attempt: impl FnMut() -> Attempt<T>) -> Result<T> {
 }
 
 fn once<T>(attempt: Attempt<T>) -> Result<T> {
-    attempt.map_err(|(Fault::Down(cause) | Fault::Fatal(cause))| cause)
+    Ok(attempt?)
 }
 
 impl Topics for Commands {
@@ -58,7 +58,7 @@ impl Topics for Commands {
             once(
                 sender
                     .send_all(&kafka, appends, |_| partition, partition)
-                    .and_then(|()| sender.flush(&kafka)),
+                    .and_then(|()| sender.flush(&kafka, Duration::MAX)),
             )
         }))
     }

@@ -10,8 +10,9 @@ use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, Consumer};
 use pipesmith_kafka::rdkafka::{Offset, TopicPartitionList};
 
 use crate::Attempt;
-use crate::client::{Kafka, TIMEOUT, Watch};
+use crate::client::{Kafka, TIMEOUT};
 use crate::lanes::{self, Lane};
+use crate::watch::Watch;
 
 const DEFAULT_FETCH_BYTES: u64 = 1 << 20;
 
@@ -43,7 +44,16 @@ impl Fetcher {
         Ok(Self { group: group.to_owned(), consumer: Arc::new(consumer), reads_headers: false })
     }
 
-    /// The saved position in each of these partitions. It waits for a transaction that may move them.
+    /// One that only looks at saved positions, and doesn't wait for a transaction that may move them.
+    pub fn glancing(kafka: &Kafka, group: &str) -> Attempt<Self> {
+        let consumer = kafka.client(|config| {
+            config.set("group.id", group).set("enable.auto.commit", false);
+            config.set("isolation.level", "read_uncommitted");
+        })?;
+        Ok(Self { group: group.to_owned(), consumer: Arc::new(consumer), reads_headers: false })
+    }
+
+    /// The saved position in each of these partitions.
     pub fn saved(
         &self,
         kafka: &Kafka,
@@ -66,7 +76,8 @@ impl Fetcher {
     }
 }
 
-/// The last committed value of each key in a partition of a compacted topic.
+/// The last committed value of each key in a partition of a compacted topic, whose last writer the
+/// caller has fenced.
 pub fn read_table(
     kafka: &Kafka,
     topic: &str,
@@ -79,6 +90,7 @@ pub fn read_table(
     }
     let lanes =
         &mut [Lane::open(kafka, &Fetcher::new(kafka, topic, None)?, topic, partition, held.start, 0)?];
+    lanes::survey(kafka, lanes)?;
     while lanes[0].next < lanes[0].end {
         if stop.requested() {
             return Err(Fault::Down(error!("stopped while reading {topic}")));
@@ -95,6 +107,10 @@ pub fn read_table(
             };
             lane.advance()?;
         }
+    }
+    // The caller was fenced in its turn, and may have read half of a transaction.
+    if kafka.offsets(topic, partition)?.end != held.end {
+        return Err(Fault::Down(error!("another copy wrote to {topic} while it was read")));
     }
     Ok(table)
 }

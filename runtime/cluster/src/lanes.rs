@@ -1,8 +1,9 @@
 //! Reads several partitions as one stream, oldest record first.
 //!
 //! A partition that shows no record may be empty, or may only be slower to fetch. So the cluster is
-//! [asked](survey) where each one ends. Up to those ends every partition is waited for, and past them
-//! nothing is read until it has been asked again.
+//! [asked](survey) how far each one is committed, and then how far each one is written. Records are
+//! taken up to the first, and every partition is waited for up to the second. In that order, no record
+//! is taken before those that its writer sent to other partitions in the same transaction are known of.
 
 use std::time::Duration;
 
@@ -14,8 +15,10 @@ use pipesmith_kafka::rdkafka::error::RDKafkaErrorCode as Code;
 use pipesmith_topics::{Headers, Record};
 
 use crate::Attempt;
-use crate::client::{Kafka, Watch, is_refusal};
+use crate::admin::End;
+use crate::client::{Kafka, is_refusal};
 use crate::fetcher::{self, Fetcher};
+use crate::watch::Watch;
 
 /// How long to wait for a fetch before the caller gets a turn.
 const PATIENCE: Duration = Duration::from_millis(20);
@@ -32,6 +35,8 @@ pub struct Lane {
     pub next: u64,
     /// Where the partition ended when the cluster was last asked.
     pub end: u64,
+    /// Where its committed records ended just before that.
+    horizon: u64,
     queue: PartitionQueue<Watch>,
     /// The timestamp of the record at `next`, if it has been fetched.
     head: Option<i64>,
@@ -53,7 +58,8 @@ impl Lane {
         let queue = PartitionQueue::split_off(&fetcher.consumer, topic, partition);
         let queue = queue.ok_or_else(|| Fault::Fatal(error!("`{topic}` can't be read")))?;
         let (fetcher, topic, end) = (fetcher.clone(), topic.to_owned(), held.end);
-        let lane = Self { tag, fetcher, topic, partition, next, end, queue, head: None, headers: Vec::new() };
+        let (horizon, headers) = (next, Vec::new());
+        let lane = Self { tag, fetcher, topic, partition, next, end, horizon, queue, head: None, headers };
         if !(held.start..=held.end).contains(&next) {
             return Err(lane.out_of_range());
         }
@@ -87,7 +93,7 @@ impl Lane {
 
     /// Whether it has a record that must wait for a [`survey`].
     pub fn has_news(&self) -> bool {
-        self.head.is_some() && self.next >= self.end
+        self.head.is_some() && self.next >= self.horizon
     }
 
     #[inline]
@@ -169,7 +175,12 @@ pub fn look_around(lanes: &mut [Lane]) -> Attempt<()> {
 
 /// Asks the cluster where each lane ends now.
 pub fn survey(kafka: &Kafka, lanes: &mut [Lane]) -> Attempt<()> {
-    let ends = kafka.ends(&Vec::from_iter(lanes.iter().map(|lane| (lane.topic.as_str(), lane.partition))))?;
-    lanes.iter_mut().zip(ends).for_each(|(lane, end)| lane.end = end);
+    let partitions = Vec::from_iter(lanes.iter().map(|lane| (lane.topic.as_str(), lane.partition)));
+    // One lane is in order whatever the horizon.
+    let horizons = (lanes.len() > 1).then(|| kafka.ends(&partitions, End::Committed)).transpose()?;
+    let ends = kafka.ends(&partitions, End::Written)?;
+    for (index, lane) in lanes.iter_mut().enumerate() {
+        (lane.horizon, lane.end) = (horizons.as_ref().unwrap_or(&ends)[index], ends[index]);
+    }
     Ok(())
 }

@@ -9,6 +9,7 @@ mod changelog;
 mod client;
 mod commands;
 mod fetcher;
+mod hanging;
 mod lanes;
 mod link;
 mod plan;
@@ -16,6 +17,7 @@ mod run;
 mod sender;
 mod share;
 mod starts;
+mod watch;
 
 use pipesmith_connector::Fault;
 

@@ -11,12 +11,14 @@ use pipesmith_dataflow::engine::link::{self, Apply, Arrival, Link, Taken};
 use pipesmith_host::stop::Stop;
 use pipesmith_topics::{Appends, Changes, Consumer};
 
+use crate::admin::End;
 use crate::changelog::Changelog;
 use crate::client::Kafka;
+use crate::fetcher::{self, Fetcher};
 use crate::lanes::{self, Lane};
 use crate::plan::{Plan, Task};
 use crate::sender::Sender;
-use crate::{Attempt, fetcher};
+use crate::{Attempt, hanging};
 
 /// How often positions are saved though they haven't moved, so that the cluster doesn't forget them.
 const RENEWAL_INTERVAL: Duration = Duration::from_secs(3600);
@@ -66,7 +68,7 @@ impl<'a> KafkaLink<'a> {
         let (Setting { kafka, plan, drain }, tuning) = (setting, task.services[0].tuning);
         // From here on the last owner can commit nothing, so what is read below is final.
         let sender = Sender::new(kafka, Some(&task.id), tuning, plan.max_batch_bytes())?;
-        let lanes = open_lanes(kafka, plan, task)?;
+        let lanes = open_lanes(setting, task, &sender, stop)?;
         let has_idleness = |service: &Service| service.window.is_some_and(|window| window.idleness.is_some());
         let survey_lifetime = match (drain, task.services.iter().any(has_idleness)) {
             (true, _) => Duration::ZERO,
@@ -93,7 +95,7 @@ impl<'a> KafkaLink<'a> {
 
     fn settle<T>(&self, attempt: Attempt<T>) -> Result<T> {
         self.may_retry.set(matches!(attempt, Err(Fault::Down(_))));
-        attempt.map_err(|(Fault::Down(cause) | Fault::Fatal(cause))| cause)
+        Ok(attempt?)
     }
 
     fn take_waiting(&mut self, mut take: impl FnMut(Arrival) -> Taken) -> Attempt<bool> {
@@ -171,11 +173,30 @@ impl<'a> KafkaLink<'a> {
     }
 }
 
-fn open_lanes(kafka: &Kafka, plan: &Plan, task: &Task) -> Attempt<Vec<Lane>> {
-    let (fetchers, mut lanes) = (plan.fetchers(kafka, task)?, Vec::new());
+fn open_lanes(
+    Setting { kafka, plan, .. }: Setting,
+    task: &Task,
+    sender: &Sender,
+    stop: &Stop,
+) -> Attempt<Vec<Lane>> {
+    let fetchers = task.services.iter().map(|service| {
+        let fetcher = Fetcher::new(kafka, &plan.group_of(service), service.tuning.max_bytes)?;
+        // Only a dead letter shows them.
+        Ok(Fetcher { reads_headers: service.dead_letter.is_some(), ..fetcher })
+    });
+    let (fetchers, mut lanes) = (fetchers.collect::<Attempt<Vec<_>>>()?, Vec::new());
     for (index, input) in link::inputs(&task.services).iter().enumerate() {
         let (fetcher, topic) = (&fetchers[input.service], &input.topic);
-        for (partition, saved) in fetcher.saved(kafka, topic, plan.partitions_of(task, topic))? {
+        let partitions = Vec::from_iter(plan.partitions_of(task, topic));
+        let saved = match fetcher.saved(kafka, topic, partitions.iter().copied()) {
+            Err(Fault::Down(_))
+                if !stop.requested() && hanging::is_withheld(kafka, fetcher, topic, &partitions) =>
+            {
+                return Err(hanging::take_back(kafka, plan, task, sender));
+            }
+            saved => saved?,
+        };
+        for (partition, saved) in saved {
             let lost =
                 || Fault::Fatal(error!("the group {} no longer has its position in {topic}", fetcher.group));
             lanes.push(Lane::open(kafka, fetcher, topic, partition, saved.ok_or_else(lost)?, index)?);
@@ -213,7 +234,7 @@ impl Link for KafkaLink<'_> {
         self.surveyed?;
         let behind = Vec::from_iter(self.lanes.iter().filter(|lane| lane.tag == input && lane.is_busy()));
         let partitions = Vec::from_iter(behind.iter().map(|lane| (lane.topic.as_str(), lane.partition)));
-        let ends = self.setting.kafka.ends(&partitions).ok()?;
+        let ends = self.setting.kafka.ends(&partitions, End::Written).ok()?;
         Some(behind.iter().zip(ends).map(|(lane, end)| end.saturating_sub(lane.next)).sum())
     }
 

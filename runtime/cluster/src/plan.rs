@@ -1,6 +1,6 @@
 //! Cuts a dataflow into tasks, and creates its topics.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use pipesmith_connector::Fault;
 use pipesmith_core::error;
@@ -60,6 +60,11 @@ impl Plan {
         name.replace(|c: char| !c.is_ascii_alphanumeric() && !"._-".contains(c), "-")
     }
 
+    /// What a service's positions are saved under.
+    pub fn group_of(&self, service: &Service) -> String {
+        self.name(&[service.name])
+    }
+
     /// Absent for a service that remembers nothing.
     pub fn changelog_of(&self, service: &Service) -> Option<String> {
         (!service.states.is_empty() || service.window.is_some())
@@ -73,13 +78,20 @@ impl Plan {
     }
 
     /// One for each of a task's services.
-    pub fn fetchers(&self, kafka: &Kafka, task: &Task) -> Attempt<Vec<Fetcher>> {
-        let fetchers = task.services.iter().map(|service| {
-            let fetcher = Fetcher::new(kafka, &self.name(&[service.name]), service.tuning.max_bytes)?;
-            // Only a dead letter shows them.
-            Ok(Fetcher { reads_headers: service.dead_letter.is_some(), ..fetcher })
-        });
-        fetchers.collect()
+    pub fn glancing_fetchers(&self, kafka: &Kafka, task: &Task) -> Attempt<Vec<Fetcher>> {
+        task.services.iter().map(|service| Fetcher::glancing(kafka, &self.group_of(service))).collect()
+    }
+
+    /// Every topic that a task may write.
+    pub fn written_by(&self, task: &Task) -> BTreeSet<String> {
+        let mut topics = BTreeSet::new();
+        for service in &task.services {
+            topics.extend(service.written_topics().map(str::to_owned).chain(self.changelog_of(service)));
+            if let Spread::Routing(topic) = &service.spread {
+                topics.insert(topic.clone());
+            }
+        }
+        topics
     }
 
     /// The largest batch that every topic takes.
@@ -87,10 +99,10 @@ impl Plan {
         self.shapes.values().map(|shape| shape.max_record_bytes).min().unwrap_or(usize::MAX)
     }
 
-    /// A topic that has gained partitions since the plan was made.
-    pub fn outgrown(&self, kafka: &Kafka) -> Attempt<Option<&str>> {
+    /// A topic that has gained partitions, or been deleted, since the plan was made.
+    pub fn changed_topic(&self, kafka: &Kafka) -> Attempt<Option<&str>> {
         for (topic, shape) in &self.shapes {
-            if kafka.partitions(topic)?.is_some_and(|partitions| partitions > shape.partitions) {
+            if kafka.partitions(topic)? != Some(shape.partitions) {
                 return Ok(Some(topic));
             }
         }

@@ -22,6 +22,7 @@ const RESTART_PAUSE: Duration = Duration::from_secs(2);
 
 pub fn run(dataflow: Dataflow, address: &str, flags: &RunFlags, stop: &Stop) -> Result<()> {
     let kafka = &Kafka::connect(address)?;
+    kafka.follow_reach()?;
     let prepare = || {
         let plan = Plan::new(kafka, &dataflow)?;
         starts::fix(kafka, &plan, flags.from_beginning, stop).map(|()| plan)

@@ -1,6 +1,6 @@
 //! Writes records to the cluster, in a transaction or not.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use pipesmith_connector::Fault;
 use pipesmith_core::error;
@@ -14,8 +14,9 @@ use pipesmith_kafka::rdkafka::producer::{BaseProducer, BaseRecord, Producer};
 use pipesmith_topics::{Appends, Batch, Record, now_millis};
 
 use crate::Attempt;
-use crate::client::{Kafka, TIMEOUT, Watch};
+use crate::client::{Kafka, TIMEOUT};
 use crate::fetcher::Fetcher;
+use crate::watch::Watch;
 
 /// Kafka refuses a timestamp that is an hour ahead of its clock.
 const FURTHEST_AHEAD_MILLIS: i64 = 30 * 60 * 1000;
@@ -33,6 +34,8 @@ impl Sender {
     pub fn new(kafka: &Kafka, id: Option<&str>, tuning: Tuning, max_batch_bytes: usize) -> Attempt<Self> {
         let producer: BaseProducer<Watch> = kafka.client(|config| {
             config.set("enable.idempotence", true).set("delivery.report.only.error", true);
+            // A changelog that the broker made anew would not be compacted.
+            config.set("allow.auto.create.topics", false);
             // The same partition for a key as Java's clients choose.
             config.set("partitioner", "murmur2_random");
             config.prefer("compression.type", tuning.compression.unwrap_or("none"));
@@ -52,8 +55,12 @@ impl Sender {
                 None => config.prefer("message.timeout.ms", request.max(TIMEOUT_MILLIS)),
             };
         })?;
-        if id.is_some() {
-            producer.init_transactions(TIMEOUT).map_err(|cause| kafka.fault("start transactions", &cause))?;
+        if id.is_some()
+            && let Err(cause) = producer.init_transactions(TIMEOUT)
+        {
+            // If its login was refused, an event says so.
+            producer.poll(MOMENT);
+            return Err(kafka.fault("start transactions", &cause));
         }
         Ok(Self { producer })
     }
@@ -65,15 +72,37 @@ impl Sender {
         positions: &[(&Fetcher, TopicPartitionList)],
         write: impl FnOnce() -> Attempt<()>,
     ) -> Attempt<()> {
+        self.prepare(kafka, positions, write)?;
+        self.producer.commit_transaction(TIMEOUT).map_err(|cause| kafka.fault("commit", &cause))
+    }
+
+    /// As [`Self::transact`], but it aborts.
+    pub fn rehearse(
+        &self,
+        kafka: &Kafka,
+        positions: &[(&Fetcher, TopicPartitionList)],
+        write: impl FnOnce() -> Attempt<()>,
+    ) -> Attempt<()> {
+        self.prepare(kafka, positions, write)?;
+        self.producer.abort_transaction(TIMEOUT).map_err(|cause| kafka.fault("abort", &cause))
+    }
+
+    /// The positions come last, so that a transaction that is cut short leaves on them the sign that
+    /// [`crate::hanging`] looks for.
+    fn prepare(
+        &self,
+        kafka: &Kafka,
+        positions: &[(&Fetcher, TopicPartitionList)],
+        write: impl FnOnce() -> Attempt<()>,
+    ) -> Attempt<()> {
         let failed = |cause| kafka.fault("commit", &cause);
         self.producer.begin_transaction().map_err(failed)?;
         write()?;
-        for (fetcher, positions) in positions {
+        self.flush(kafka, TIMEOUT)?;
+        positions.iter().try_for_each(|(fetcher, positions)| {
             let group = fetcher.consumer.group_metadata().expect("a fetcher has a group");
-            self.producer.send_offsets_to_transaction(positions, &group, TIMEOUT).map_err(failed)?;
-        }
-        self.flush(kafka)?;
-        self.producer.commit_transaction(TIMEOUT).map_err(failed)
+            self.producer.send_offsets_to_transaction(positions, &group, TIMEOUT).map_err(failed)
+        })
     }
 
     /// Sends all that was appended. A record goes to the partition that `keyless` gives its topic, or
@@ -117,9 +146,15 @@ impl Sender {
         }
     }
 
-    /// Waits until every record is acknowledged, or has timed out.
-    pub fn flush(&self, kafka: &Kafka) -> Attempt<()> {
-        while self.producer.in_flight_count() > 0 {
+    /// Waits until every record is acknowledged or has timed out, unless none does for `patience`.
+    pub fn flush(&self, kafka: &Kafka, patience: Duration) -> Attempt<()> {
+        let (mut fewest, mut since) = (i32::MAX, Instant::now());
+        while let count @ 1.. = self.producer.in_flight_count() {
+            if count < fewest {
+                (fewest, since) = (count, Instant::now());
+            } else if since.elapsed() > patience {
+                return Err(kafka.fault("write", &KafkaError::Flush(Code::OperationTimedOut)));
+            }
             self.producer.poll(MOMENT);
         }
         self.delivered().map_err(|cause| kafka.fault("write", &cause))

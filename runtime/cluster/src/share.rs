@@ -14,9 +14,10 @@ use pipesmith_host::stop::Stop;
 use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, Consumer};
 
 use crate::Attempt;
-use crate::client::Watch;
+use crate::client::RECONNECT_BACKOFF_MILLIS;
 use crate::link::Setting;
 use crate::run::run_task;
+use crate::watch::Watch;
 
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 /// How often to look for partitions that were added.
@@ -45,6 +46,7 @@ fn join(Setting { kafka, plan, .. }: Setting) -> Attempt<BaseConsumer<Watch>> {
         config.set("partition.assignment.strategy", "cooperative-sticky");
         // The shortest session that a broker allows by default.
         config.prefer("session.timeout.ms", 6000).prefer("heartbeat.interval.ms", 1000);
+        config.prefer("reconnect.backoff.ms", RECONNECT_BACKOFF_MILLIS);
         // The group's leader must see a new task's partition before it deals it out.
         config.set_millis("topic.metadata.refresh.interval.ms", REVIEW_INTERVAL);
     })?;
@@ -84,8 +86,8 @@ impl Share<'_, '_> {
                 log_info!("standing by, with no task");
             }
             if reviewed.elapsed() > REVIEW_INTERVAL {
-                if let Ok(Some(topic)) = plan.outgrown(kafka) {
-                    log_info!("the topic {topic} has more partitions, so the work is divided again");
+                if let Ok(Some(topic)) = plan.changed_topic(kafka) {
+                    log_info!("the partitions of {topic} have changed, so the work is divided again");
                     break;
                 }
                 reviewed = Instant::now();

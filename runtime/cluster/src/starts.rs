@@ -65,7 +65,8 @@ pub fn fix(kafka: &Kafka, plan: &Plan, from_beginning: bool, stop: &Stop) -> Att
 fn unstarted(kafka: &Kafka, plan: &Plan) -> Attempt<Vec<Source>> {
     let mut sources = Vec::new();
     for task in plan.tasks.iter().filter(|task| task.partition.unwrap_or(0) == 0) {
-        let fetchers = plan.fetchers(kafka, task)?;
+        // A copy that was killed may have left a transaction open, which nobody has fenced yet.
+        let fetchers = plan.glancing_fetchers(kafka, task)?;
         for input in link::inputs(&task.services) {
             let partitions = plan.shapes[&input.topic].partitions;
             let source = Source { fetcher: fetchers[input.service].clone(), input, partitions };
