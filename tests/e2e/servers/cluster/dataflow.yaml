@@ -20,6 +20,9 @@ topics:
   per-second: {name: "${RUN}per-second", schema: {value: {type: u32}}}
   sizes: {name: "${RUN}sizes", schema: {value: {type: u32}}}
   padded: {name: "${RUN}padded", schema: {value: {type: string, converter: raw}}}
+  backlog: {name: "${RUN}backlog", schema: {value: {type: i64}}}
+  relayed: {name: "${RUN}relayed", schema: {value: {type: i64}}}
+  on-time: {name: "${RUN}on-time", schema: {value: {type: i64}}}
 
 services:
   by-key:
@@ -34,6 +37,9 @@ services:
             fn count(number: i64) -> Result<Counted> {
               let count = seen().increment(1);
               anyhow::ensure!(number >= 0, "it is negative");
+              if number % 100 == 0 {
+                println!("counting {number}");
+              }
               Ok(Counted { number, count })
             }
     sinks: [{type: topic, id: counted}]
@@ -60,3 +66,16 @@ services:
       - {operator: map, mapping: root = "x".repeat(this)}
     sinks: [{type: topic, id: padded}]
     dead-letter: ${RUN}refused
+
+  relay:
+    sources: [{type: topic, id: backlog}]
+    sinks: [{type: topic, id: relayed}]
+
+  # Any record that is read out of time order is late.
+  strict:
+    sources: [{type: topic, id: relayed}]
+    window:
+      tumbling: {duration: 1ms}
+      assign-timestamp:
+        run: 'fn written(_: i64, time: i64) -> Result<i64> { Ok(time) }'
+    sinks: [{type: topic, id: on-time}]

@@ -3,7 +3,7 @@
 use std::io::Write;
 use std::process::{Command, Stdio};
 
-use super::rig::{Place, Rig};
+use super::rig::Rig;
 use crate::servers::kafka_broker::Broker;
 use crate::servers::support::{free_port, start_logged};
 use crate::support::{Running, eventually, finish};
@@ -11,27 +11,33 @@ use crate::support::{Running, eventually, finish};
 /// It also gives the address of a listener that asks for a login.
 pub fn start_broker() -> (Broker, String) {
     let logins = format!("127.0.0.1:{}", free_port());
-    // The windows' results bear times of 1970, which retention would remove.
+    // The windows' results bear times of 1970, which retention would remove. And as it gives up its
+    // partitions in a controlled shutdown, the broker may lose a commit's markers.
     let properties = "log.retention.ms=-1
+        controlled.shutdown.enable=false
+        listener.security.protocol.map=CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT
+        authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer
+        super.users=User:ANONYMOUS;User:ann
         sasl.enabled.mechanisms=PLAIN
         listener.name.sasl_plaintext.plain.sasl.jaas.config=\
-        org.apache.kafka.common.security.plain.PlainLoginModule required user_ann=\"right\";";
+        org.apache.kafka.common.security.plain.PlainLoginModule required user_ann=\"right\" user_bob=\"his\";";
     (Broker::start_with(&format!(",SASL_PLAINTEXT://{logins}"), properties, &[]), logins)
 }
 
 pub fn run(rig: &mut Rig, logins: &str) {
     a_record_too_large_fails_alone(rig);
     an_aborted_transaction_is_passed_over(rig);
+    a_replay_through_another_service_makes_nothing_late(rig);
     a_login_comes_from_a_file_and_the_environment(rig, logins);
     copies_take_over_from_one_another(rig);
     lost_offsets_are_reported(rig);
 }
 
 fn a_record_too_large_fails_alone(rig: &Rig) {
-    broker(rig).produce("sizes", &["-H", "trace=abc"], "2000000\n3\n");
+    rig.broker().produce("sizes", &["-H", "trace=abc"], "2000000\n3\n");
     rig.run("--drain");
     assert_eq!(rig.run("consume padded -Bd"), "xx\nxxx\n");
-    let refused = broker(rig).consume_at_least(2, "refused", "%s %h");
+    let refused = rig.broker().consume_at_least(2, "refused", "%s %h");
     let [routed, large] = &refused[..] else { panic!("{refused:?}") };
     assert!(
         routed.contains("it is negative") && routed.contains("source_topic=numbers,source_partition=3"),
@@ -45,7 +51,7 @@ fn a_record_too_large_fails_alone(rig: &Rig) {
 
 /// Its records and its marker are the last offsets of the partition, which `--drain` must still reach.
 fn an_aborted_transaction_is_passed_over(rig: &Rig) {
-    let (broker, id) = (broker(rig), ["-X", "transactional.id=abandoned"]);
+    let (broker, id) = (rig.broker(), ["-X", "transactional.id=abandoned"]);
     let mut writer =
         Running::start(broker.kcat(&["-P", "-t", "sizes", "-m", "120"]).args(id).stdin(Stdio::piped()));
     writer.0.stdin.as_ref().unwrap().write_all("9\n".repeat(5000).as_bytes()).unwrap();
@@ -60,18 +66,30 @@ fn an_aborted_transaction_is_passed_over(rig: &Rig) {
     assert_eq!(rig.run("consume padded -Bd"), "xx\nxxx\n");
 }
 
+/// The window reads four partitions while transactions that span them are still being written.
+fn a_replay_through_another_service_makes_nothing_late(rig: &Rig) {
+    const RECORDS: usize = 30_000;
+    let lines: String = (0..RECORDS).map(|number| format!("{}:{number}\n", number / 500)).collect();
+    rig.broker().produce("backlog", &["-K:", "-X", "batch.num.messages=200"], &lines);
+    rig.run("--drain");
+    assert_eq!(rig.broker().consume_at_least(RECORDS, "on-time", "%s").len(), RECORDS);
+}
+
 fn a_login_comes_from_a_file_and_the_environment(rig: &Rig, address: &str) {
     rig.scratch.write("login", "security.protocol=sasl_plaintext\nsasl.mechanism=PLAIN\nsasl.username=ann\n");
-    let run_with = |password| {
-        let mut command = rig.command(&format!("--drain --broker kafka://{address}"));
+    let run_with = |flags, password| {
+        let mut command = rig.command(&format!("--broker kafka://{address} {flags}"));
         finish(
             command.env("PIPESMITH_KAFKA_CONFIG", "login").env("PIPESMITH_KAFKA_SASL_PASSWORD", password),
             "",
         )
     };
-    run_with("right").succeeded();
-    let refusal = run_with("mistaken").failed();
+    run_with("--drain", "right").succeeded();
+    let refusal = run_with("", "mistaken").failed();
     assert!(refusal.contains("Invalid username or password") && !refusal.contains("mistaken"), "{refusal}");
+    // He can log in, but is allowed nothing.
+    let refusal = run_with("-e PIPESMITH_KAFKA_SASL_USERNAME=bob", "his").failed();
+    assert!(refusal.contains("Topic authorization failed"), "{refusal}");
 }
 
 fn copies_take_over_from_one_another(rig: &mut Rig) {
@@ -91,20 +109,18 @@ fn copies_take_over_from_one_another(rig: &mut Rig) {
     signal(&first, "CONT");
     rig.produce_numbers(2000);
 
-    let Place::Kafka(stopped) = &mut rig.place else { unreachable!() };
-    stopped.stop();
+    rig.broker_mut().stop();
     let mut third = start_logged(&rig.scratch, "third.log", &mut rig.command(""));
     rig.await_log(&mut third, "third.log", "is unavailable, and is tried again");
-    let Place::Kafka(stopped) = &mut rig.place else { unreachable!() };
-    stopped.resume();
+    rig.broker_mut().resume();
     rig.await_log(&mut third, "third.log", "msg=ready");
     rig.produce_numbers(2000);
     drop(first);
     rig.produce_numbers(2000);
     rig.expect_exact_counts();
 
-    broker(rig).tool("TopicCommand", &["--alter", "--topic", "numbers", "--partitions", "5"]);
-    eventually("the new partition has a leader", || broker(rig).partitions("numbers") == 5);
+    rig.broker().tool("TopicCommand", &["--alter", "--topic", "numbers", "--partitions", "5"]);
+    eventually("the new partition has a leader", || rig.broker().partitions("numbers") == 5);
     rig.partitions = 5;
     rig.produce_numbers(2000);
     rig.expect_exact_counts();
@@ -116,7 +132,7 @@ fn copies_take_over_from_one_another(rig: &mut Rig) {
 }
 
 fn lost_offsets_are_reported(rig: &Rig) {
-    let broker = broker(rig);
+    let broker = rig.broker();
     broker.produce("sizes", &[], "4\n");
     rig.scratch.write(
         "all.json",
@@ -137,11 +153,6 @@ fn lost_offsets_are_reported(rig: &Rig) {
     assert_eq!(rig.run("consume padded -Bd"), "xx\nxxx\nxxxxx\n");
 }
 
-fn broker(rig: &Rig) -> &Broker {
-    let Place::Kafka(broker) = &rig.place else { unreachable!() };
-    broker
-}
-
-fn signal(process: &Running, name: &str) {
+pub fn signal(process: &Running, name: &str) {
     finish(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.0.id())]), "").succeeded();
 }

@@ -1,5 +1,6 @@
 //! One suite for each kind of topics, and then what only Kafka promises.
 
+mod endurance;
 mod kafka;
 mod rig;
 mod suite;
@@ -17,6 +18,7 @@ fn the_suite_passes_on_embedded_topics() {
 fn the_suite_passes_on_kafka_through_freezes_restarts_and_losses() {
     let (broker, logins) = kafka::start_broker();
     let mut rig = Rig::new(Place::Kafka(broker));
+    rig.run("topics create relayed --partitions 4");
     suite::run(&mut rig);
     kafka::run(&mut rig, &logins);
 }

@@ -29,7 +29,7 @@ pub struct Rig {
     /// What the name of each topic starts with.
     pub prefix: String,
     /// How many numbers have been produced.
-    numbers: usize,
+    pub numbers: usize,
     /// How many windows have been filled.
     windows: usize,
 }
@@ -49,6 +49,16 @@ impl Rig {
             .succeeded();
         let partitions = if let Place::Embedded = place { 1 } else { 4 };
         Self { scratch, place, partitions, prefix, numbers: 0, windows: 0 }
+    }
+
+    pub fn broker(&self) -> &Broker {
+        let Place::Kafka(broker) = &self.place else { panic!("the topics are not on Kafka") };
+        broker
+    }
+
+    pub fn broker_mut(&mut self) -> &mut Broker {
+        let Place::Kafka(broker) = &mut self.place else { panic!("the topics are not on Kafka") };
+        broker
     }
 
     /// `words` are split at spaces, and `@` in them stands for the prefix.

@@ -63,8 +63,11 @@ fn kills_lose_nothing(rig: &mut Rig) {
     let mut random = fastrand::Rng::with_seed(9);
     for kill in 0..10 {
         rig.produce_numbers(2000);
-        let _killed_on_drop = rig.start(&format!("kill-{kill}.log"), "--drain");
-        std::thread::sleep(Duration::from_millis(random.u64(..700)));
+        let log = format!("kill-{kill}.log");
+        let mut killed_on_drop = rig.start(&log, "--drain");
+        rig.await_log(&mut killed_on_drop, &log, "counting");
+        // The kill falls while it computes, writes or commits.
+        std::thread::sleep(Duration::from_millis(random.u64(..80)));
     }
     rig.run("--drain");
     rig.expect_exact_counts();
