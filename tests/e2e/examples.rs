@@ -1,7 +1,8 @@
 //! Every folder of `examples/` is built and run.
 //!
 //! A pipeline reads `stdin.txt`, if it has one, and writes `expected.txt`. A dataflow's topics get
-//! the lines of `<topic>.in`, and then hold those of `<topic>.out`.
+//! the lines of `<topic>.in`, and then hold those of `<topic>.out`. One that needs servers is run
+//! by the tests in `servers/`.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -23,7 +24,7 @@ fn examples_with(file: &str) -> Vec<PathBuf> {
 
 #[test]
 fn pipelines_write_what_is_expected() {
-    for folder in examples_with("pipeline.yaml") {
+    for folder in examples_with("expected.txt") {
         let scratch = Scratch::copy_of(&folder);
         let stdin = fs::read(scratch.path("stdin.txt")).unwrap_or_default();
         let written = finish(&mut scratch.pipesmith(&["run", "--debug"]), stdin).succeeded();

@@ -29,6 +29,8 @@ enum Template {
     Dataflow,
     /// A dataflow whose steps are functions in Rust modules of your own
     Operators,
+    /// A pipeline that loads a Kafka topic into a MySQL table
+    KafkaToSql,
 }
 
 /// The folders that Cargo makes beside an executable.

@@ -9,8 +9,8 @@ const INPUTS: &str = "\
     legacy_redpanda_migrator legacy_redpanda_migrator_offsets mongodb mongodb_change_stream \
     nanomsg nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka parquet \
     pulsar redis_scan redpanda_migrator \
-    redpanda_migrator_bundle schema_registry sftp spicedb_watch sql_raw \
-    sql_select timeplus twitter_search ww_mqtt_3 zmq4n";
+    redpanda_migrator_bundle schema_registry sftp spicedb_watch \
+    timeplus twitter_search ww_mqtt_3 zmq4n";
 
 const OUTPUTS: &str = "\
     amqp_0_9 amqp_1 aws_dynamodb aws_kinesis aws_kinesis_firehose aws_s3 aws_sns aws_sqs \
@@ -21,7 +21,7 @@ const OUTPUTS: &str = "\
     nats_jetstream_batched nats_kv nats_stream nsq ockam_kafka opensearch pinecone \
     pulsar pusher qdrant questdb redis_hash \
     redpanda_migrator redpanda_migrator_bundle schema_registry sftp snowflake_put splunk_hec \
-    sql sql_insert sql_raw ww_mqtt_3 zmq4n";
+    sql ww_mqtt_3 zmq4n";
 
 const PROCESSORS: &str = "\
     avro awk aws_bedrock_chat aws_bedrock_embeddings aws_dynamodb_partiql aws_lambda azure_cosmosdb \
@@ -30,7 +30,7 @@ const PROCESSORS: &str = "\
     ollama_embeddings ollama_moderation openai_chat_completion openai_embeddings \
     openai_image_generation openai_speech openai_transcription openai_translation parquet \
     parquet_decode parquet_encode protobuf qdrant redis redis_script redpanda_data_transform \
-    schema_registry_decode schema_registry_encode sentry_capture sql sql_insert sql_raw sql_select \
+    schema_registry_decode schema_registry_encode sentry_capture sql \
     text_chunker wasm xml";
 
 const CACHES: &str = "\

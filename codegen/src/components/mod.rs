@@ -25,6 +25,7 @@ pub mod root;
 mod rust;
 mod scanners;
 mod socket;
+pub mod sql;
 mod topic;
 pub mod workflow;
 
@@ -50,6 +51,7 @@ const FAMILIES: &[&[Component]] = &[
     brokers::mqtt::ALL,
     brokers::nats::ALL,
     brokers::redis::ALL,
+    sql::ALL,
     topic::ALL,
     workflow::ALL,
     mapping::ALL,

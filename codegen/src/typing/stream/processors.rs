@@ -4,6 +4,7 @@ use super::flow::{Flow, document};
 use super::{Typer, is_raw, nodes};
 use crate::bloblang::library::Kinds;
 use crate::components::Kind;
+use crate::components::sql::keeps_no_rows;
 use crate::diagnostic::Diagnostic;
 use crate::graph::chain::{Chain, Step};
 use crate::graph::service::Typed;
@@ -26,6 +27,7 @@ const KEEPS_CONTENT: &[&str] = &[
     "select_parts",
     "sleep",
     "split",
+    "sql_insert",
     "sync_response",
 ];
 
@@ -71,7 +73,7 @@ impl Typer<'_> {
                 let warning = Diagnostic::warning(at, "a mapping that a schema types skips flagged messages");
                 self.cx.report(warning.help("deal with them under `catch`"));
             }
-            chain.steps = vec![Step::Try(std::mem::take(&mut chain.steps))];
+            chain.steps = vec![Step::Try(None, std::mem::take(&mut chain.steps))];
         }
         match has_schema {
             _ if self.cx.error_count() > errors => flow.forgotten(),
@@ -227,6 +229,7 @@ fn result_of(node: &Node, flow: Flow) -> Flow {
     let choice = |field| node.settings.field(field).text();
     match node.component.name {
         name if KEEPS_CONTENT.contains(&name) => flow,
+        "sql_raw" if keeps_no_rows(node) => flow,
         "cache" if matches!(choice("operator"), Some("set" | "add" | "delete")) => flow,
         // A flagged message of any type may be among those that are joined.
         "archive" if choice("format") == Some("json_array") => {

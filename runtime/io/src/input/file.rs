@@ -83,7 +83,7 @@ fn describe(path: &str, modified: i64) -> Metadata {
 }
 
 /// The files in the order listed, each pattern's sorted, and none twice.
-fn expand(patterns: &[String]) -> Result<Vec<PathBuf>> {
+pub fn expand(patterns: &[String]) -> Result<Vec<PathBuf>> {
     let mut paths = Vec::new();
     for pattern in patterns {
         if !pattern.contains(['*', '?', '[']) || Path::new(pattern).exists() {

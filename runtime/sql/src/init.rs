@@ -1,0 +1,43 @@
+//! `init_files` and `init_statement`.
+
+use std::fs::File;
+use std::io::read_to_string;
+
+use pipesmith_core::{Result, Site, error};
+use pipesmith_host::{log_warn, text};
+use pipesmith_io::input::file::expand;
+
+use crate::{Connection, Failure};
+
+/// The scripts that have yet to run, each with its name.
+pub struct Init(Vec<(String, String)>);
+
+impl Init {
+    pub fn read(patterns: &[String], statement: &str, site: Site) -> Result<Self> {
+        let mut scripts = Vec::new();
+        for path in expand(patterns)? {
+            let sql = File::open(&path).and_then(|file| read_to_string(text::Reader::new(file)));
+            let sql = sql.map_err(|cause| error!("cannot read the init file {}: {cause}", path.display()))?;
+            scripts.push((format!("{}: the init file {}", site.path, path.display()), sql));
+        }
+        scripts.push((format!("{}: init_statement", site.path), statement.to_owned()));
+        scripts.retain(|(_, sql)| !sql.trim().is_empty());
+        Ok(Self(scripts))
+    }
+
+    pub fn is_done(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// Runs the next script, which only an outage leaves to run again.
+    pub fn run_next(&mut self, connection: &mut dyn Connection) -> Result<(), Failure> {
+        let (name, sql) = &self.0[0];
+        match connection.script(sql) {
+            Err(outage @ Failure::Outage(_)) => return Err(outage),
+            Err(failure) => log_warn!("{name} failed: {}", failure.into_cause()),
+            Ok(()) => {}
+        }
+        self.0.remove(0);
+        Ok(())
+    }
+}
