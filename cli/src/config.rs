@@ -3,7 +3,7 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use pipesmith_codegen::graph::Graph;
 use pipesmith_codegen::{Compilation, Kafka, Options};
 
@@ -25,7 +25,7 @@ pub struct Reading {
     /// Write a variable into a pipeline now, rather than read it at start
     #[arg(long, value_name = "NAME=VALUE", value_parser = assignment)]
     build_env: Vec<(String, String)>,
-    /// Let a dataflow run on a cluster; `kafka-tls` adds TLS and SCRAM, which take minutes to compile
+    /// Link what `--broker`, `--http` or `--ui` needs; `kafka-tls` adds TLS and SCRAM, which take minutes to compile
     #[arg(long, value_enum, value_name = "PARTS", value_delimiter = ',')]
     pub with: Vec<Part>,
     /// Skip the optimising passes, to get the reference path
@@ -38,9 +38,7 @@ pub enum Part {
     Kafka,
     KafkaTls,
     Fluvio,
-    #[value(hide = true)]
     Http,
-    #[value(hide = true)]
     Ui,
 }
 
@@ -76,14 +74,12 @@ impl Reading {
 
     /// One that has read nothing yet.
     pub fn empty_compilation(&self) -> Result<Compilation> {
-        ensure!(
-            self.with.iter().all(|part| matches!(part, Part::Kafka | Part::KafkaTls | Part::Fluvio)),
-            "`--with http` and `ui` are not supported by this release"
-        );
         let has = |part| self.with.contains(&part);
         Ok(Compilation::new(Options {
             kafka: has(Part::KafkaTls).then_some(Kafka::Secure).or(has(Part::Kafka).then_some(Kafka::Plain)),
             fluvio: has(Part::Fluvio),
+            http: has(Part::Http),
+            ui: has(Part::Ui),
             no_optimize: self.no_optimize,
             overrides: self.set.clone(),
             build_env: self.build_env.clone(),

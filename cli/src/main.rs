@@ -47,6 +47,8 @@ enum Command {
     State(Forwarded),
     /// Print the Rust that a config compiles to
     Expand(commands::expand::Args),
+    /// Print a config's graph, in Mermaid or DOT
+    Graph(commands::graph::Args),
     /// List the components, functions and methods
     List(commands::list::Args),
     /// Print a JSON Schema of pipeline files, for editors
@@ -110,6 +112,7 @@ fn execute(command: Command) -> anyhow::Result<ExitCode> {
         Command::Topics(Forwarded { args }) => commands::topics::run("topics", args),
         Command::State(Forwarded { args }) => commands::topics::run("state", args),
         Command::Expand(args) => commands::expand::run(args),
+        Command::Graph(args) => commands::graph::run(args),
         Command::List(args) => commands::list::run(args),
         Command::Schema => report::print(format_args!("{:#}\n", pipesmith_codegen::reference::json_schema())),
         Command::Blobl(args) => commands::blobl::run(args),

@@ -29,6 +29,10 @@ pub struct Options {
     pub kafka: Option<Kafka>,
     /// Lets a dataflow's executable run on Fluvio.
     pub fluvio: bool,
+    /// Lets the executable take `--http`.
+    pub http: bool,
+    /// Lets it take `--ui` too.
+    pub ui: bool,
     /// Files of further resources.
     pub resources: Vec<PathBuf>,
     /// Pairs of a dotted path and the YAML to put there.

@@ -9,6 +9,7 @@ mod compilation;
 pub mod components;
 pub mod dataflow;
 pub mod diagnostic;
+pub mod diagram;
 pub mod emit;
 pub mod env;
 pub mod graph;
@@ -43,7 +44,7 @@ pub fn check(path: &Path, cx: &mut Compilation) -> Option<Graph> {
 }
 
 pub fn check_text(file: &Text, cx: &mut Compilation) -> Option<Graph> {
-    check_yaml(&pipeline::load(file, cx)?, cx)
+    check_yaml(&load_config(file, cx)?, cx)
 }
 
 pub fn check_yaml(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
@@ -54,15 +55,27 @@ pub fn check_yaml(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
 
 /// Reads only the types that a config declares or imports, for a crate that has none of its operators.
 pub fn declared_types(path: &Path, cx: &mut Compilation) -> Option<types::Types> {
-    let yaml = pipeline::load(&cx.open(path)?, cx)?;
+    let yaml = load_config(&cx.open(path)?, cx)?;
     if dataflow::is_dataflow(&yaml) {
         return dataflow::declared_types(&yaml, cx);
     }
     Some(yaml.get("types").map(|declared| types::read(declared, cx)).unwrap_or_default())
 }
 
+/// Parses a config of either format, with the values of `--build-env` written into it.
+pub(crate) fn load_config(file: &Text, cx: &mut Compilation) -> Option<Yaml> {
+    let substituted = env::substitute(file.as_str(), &cx.options.build_env);
+    if substituted == file.as_str() {
+        return yaml::load(file, cx);
+    }
+    let path = cx.sources.file(file.span().file).path.clone();
+    let file = cx.sources.add(&path, &substituted, false);
+    yaml::load(&file, cx)
+}
+
 /// Optimises and emits a checked graph.
 pub fn compile(mut graph: Graph, cx: &mut Compilation) -> Generated {
+    let page = cx.options.ui.then(|| diagram::Diagram::of(&graph, cx));
     passes::run(&mut graph, !cx.options.no_optimize);
-    emit::program(&graph, cx)
+    emit::program(&graph, page, cx)
 }

@@ -5,6 +5,7 @@ pub mod build;
 pub mod cache;
 pub mod check;
 pub mod expand;
+pub mod graph;
 pub mod infer;
 pub mod list;
 pub mod manual;

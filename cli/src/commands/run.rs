@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args as _;
 use pipesmith_codegen::Compilation;
-use pipesmith_host::flags::RunFlags;
+use pipesmith_host::flags::{self, RunFlags, Serves};
 
 use crate::build::{self, Profile};
 use crate::config::{self, Part, Reading};
@@ -32,7 +32,7 @@ pub struct Args {
 
 const RUN_FLAGS: &str = "\
 Other flags go to the executable: --data-dir DIR, --broker URL, --from-beginning, --drain, --close-windows,
---threads N, --log-level LEVEL, -e NAME=VALUE, -e FILE and --max-message-bytes N.";
+--http ADDRESS, --ui, --threads N, --log-level LEVEL, -e NAME=VALUE, -e FILE and --max-message-bytes N.";
 
 /// The executable's flags that are not followed by a value.
 const SWITCHES: [&str; 4] = ["--from-beginning", "--drain", "--close-windows", "--ui"];
@@ -41,8 +41,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let Args { file, config, watch, passed_on, mut reading, profile } = args;
     // A mistyped flag should not wait for a build. A subcommand has flags of its own.
     let has_subcommand = passed_on.first().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
-    if !has_subcommand && let Err(usage) = RunFlags::parse(&passed_on) {
-        return Ok(usage.report());
+    if !has_subcommand {
+        flags::allow(Serves::EndpointsAndUi);
+        match RunFlags::parse(&passed_on) {
+            Ok(flags) => reading.with.extend(flags.ui.then_some(Part::Ui).or(flags.http.map(|_| Part::Http))),
+            Err(usage) => return Ok(usage.report()),
+        }
     }
     reading.with.extend(Part::for_broker(&passed_on));
     let file = config::file_or_default(file.or(config))?;

@@ -36,8 +36,7 @@ pub(super) fn check(manifest: &str, generated: &Generated) -> Result<(), String>
     let dependency = |name: &str| field(manifest.get_ref().get("dependencies")?.get_ref(), name);
     let mut lacks = String::new();
     let runtime = dependency("pipesmith");
-    let listed = runtime.and_then(|runtime| field(runtime, "features")?.as_array()).into_iter().flatten();
-    let listed: Vec<&str> = listed.filter_map(|feature| feature.get_ref().as_str()).collect();
+    let listed = features(runtime);
     let needed = generated.features.iter().map(String::as_str).chain(["macros"]);
     let inherits = runtime.is_some_and(|runtime| field(runtime, "workspace").is_some());
     if !inherits && needed.clone().any(|feature| !listed.contains(&feature)) {
@@ -54,6 +53,20 @@ pub(super) fn check(manifest: &str, generated: &Generated) -> Result<(), String>
     } else {
         Err(format!("this under [dependencies] in Cargo.toml:\n\n{lacks}"))
     }
+}
+
+/// Whether the manifest turns on this feature of `pipesmith`.
+pub(super) fn has_feature(manifest: &str, name: &str) -> bool {
+    DeTable::parse(manifest).is_ok_and(|manifest| {
+        let runtime =
+            manifest.get_ref().get("dependencies").and_then(|all| field(all.get_ref(), "pipesmith"));
+        features(runtime).contains(&name)
+    })
+}
+
+fn features<'a>(dependency: Option<&'a DeValue<'a>>) -> Vec<&'a str> {
+    let listed = dependency.and_then(|dependency| field(dependency, "features")?.as_array());
+    listed.into_iter().flatten().filter_map(|feature| feature.get_ref().as_str()).collect()
 }
 
 fn field<'a>(table: &'a DeValue<'a>, name: &str) -> Option<&'a DeValue<'a>> {

@@ -34,7 +34,9 @@ impl Caller {
 
     fn compilation(&self) -> Compilation {
         let (package, calling_file) = (Some(self.package.clone()), self.file.clone());
-        Compilation::new(Options { package, calling_file, ..Options::default() })
+        let manifest = std::fs::read_to_string(self.package.join("Cargo.toml")).unwrap_or_default();
+        let [http, ui] = ["endpoints", "ui"].map(|name| manifest::has_feature(&manifest, name));
+        Compilation::new(Options { package, calling_file, http, ui, ..Options::default() })
     }
 }
 

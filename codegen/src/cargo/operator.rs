@@ -21,7 +21,7 @@ pub fn check_operator(caller: &Caller, config: &Path, name: &str) -> Verdict {
     on_large_stack(|| {
         let mut cx = caller.compilation();
         match crate::check(&caller.locate(config), &mut cx) {
-            Some(graph) if emit::program(&graph, &mut cx).operators.contains(name) => Verdict::Fits,
+            Some(graph) if emit::program(&graph, None, &mut cx).operators.contains(name) => Verdict::Fits,
             Some(_) => Verdict::Unused,
             None => {
                 let errors = || cx.diagnostics.iter().filter(|found| found.severity == Severity::Error);

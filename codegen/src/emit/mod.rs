@@ -3,6 +3,7 @@
 pub mod bloblang;
 mod generated;
 pub mod node;
+mod operations;
 mod rust;
 mod schema;
 pub mod service;
@@ -17,20 +18,23 @@ use quote::{format_ident, quote};
 pub(crate) use stream::{processors_alone, rust_surroundings};
 
 use crate::Compilation;
+use crate::diagram::Diagram;
 use crate::env::{Part, Template, Variable};
 use crate::graph::Graph;
 use crate::source::{Span, Text};
 
-/// Emits a checked graph. Every way in calls this.
-pub fn program(graph: &Graph, cx: &mut Compilation) -> Generated {
+/// Emits a checked graph. Every way in calls this. `page` is what `--ui` is to draw.
+pub fn program(graph: &Graph, page: Option<Diagram>, cx: &mut Compilation) -> Generated {
     let mut emitter = Emitter::new(cx);
+    emitter.shown = operations::Shown::new(&emitter, graph.stream.as_ref(), page);
+    let allow_flags = operations::allow_flags(&emitter);
     let body = match (&graph.stream, &graph.dataflow) {
         (Some(stream), _) => stream::main(&mut emitter, stream, &graph.types),
         (None, Some(dataflow)) => service::main(&mut emitter, dataflow, &graph.types),
         (None, None) => quote!(::std::process::ExitCode::SUCCESS),
     };
     emitter.item(quote! {
-        pub fn main() -> ::std::process::ExitCode { #body }
+        pub fn main() -> ::std::process::ExitCode { #allow_flags #body }
     });
     emitter.finish()
 }
@@ -38,6 +42,7 @@ pub fn program(graph: &Graph, cx: &mut Compilation) -> Generated {
 pub struct Emitter<'a> {
     pub cx: &'a mut Compilation,
     pub optimize: bool,
+    shown: operations::Shown,
     items: TokenStream,
     startup: TokenStream,
     names: HashMap<String, usize>,
@@ -53,6 +58,7 @@ impl<'a> Emitter<'a> {
         Self {
             optimize: !cx.options.no_optimize,
             cx,
+            shown: operations::Shown::default(),
             items: TokenStream::new(),
             startup: TokenStream::new(),
             names: HashMap::new(),

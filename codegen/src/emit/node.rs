@@ -3,9 +3,10 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::{Emitter, identifier, optional};
+use super::{Emitter, identifier, operations, optional};
 use crate::components::{Field, Presence, Type};
 use crate::env::Template;
+use crate::graph::chain::Site;
 use crate::graph::{Node, Setting, Value};
 
 /// An expression, which may use `?` and `resources`, for the boxed component.
@@ -14,9 +15,8 @@ pub fn component(emitter: &mut Emitter, node: &Node) -> TokenStream {
     let settings =
         setting(emitter, &node.settings, node.component.settings, Place { module, path: &node.path });
     node.features.iter().for_each(|feature| emitter.feature(feature));
-    let (runtime, site) = (emitter.runtime(module), site(node));
-    let path = &node.path;
-    let built = quote!(#runtime::build(#settings, #site).map_err(|error| error.context(#path))?);
+    let runtime = emitter.runtime(module);
+    let built = operations::metered(emitter, node, &quote!(#runtime::build), &settings);
     if node.processors.is_empty() {
         return built;
     }
@@ -25,8 +25,7 @@ pub fn component(emitter: &mut Emitter, node: &Node) -> TokenStream {
     quote!(pipesmith::pipeline::#kind::processed(#built, #processors))
 }
 
-pub fn site(node: &Node) -> TokenStream {
-    let (name, label, path) = (node.component.name, node.label.as_deref().unwrap_or_default(), &node.path);
+pub fn site(Site { name, label, path }: &Site) -> TokenStream {
     quote!(pipesmith::core::Site { name: #name, label: #label, path: #path })
 }
 

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::node::{self, Place};
-use super::{Emitter, rust};
+use super::{Emitter, operations, rust};
 use crate::components::{Type, root};
 use crate::graph::{Node, Stream, Value};
 use crate::source::Span;
@@ -13,6 +13,7 @@ use crate::types::Types;
 /// The body of `main`.
 pub(super) fn main(emitter: &mut Emitter, stream: &Stream, types: &Types) -> TokenStream {
     rust_surroundings(emitter, &[stream], types);
+    let operations = operations::start(emitter, Some(stream));
     let resources = resources(emitter, &stream.resources);
     let ty = Type::Object("Settings", root::FIELDS);
     let settings = node::setting(emitter, &stream.root, ty, Place { module: "pipeline", path: "" });
@@ -23,6 +24,7 @@ pub(super) fn main(emitter: &mut Emitter, stream: &Stream, types: &Types) -> Tok
             resources: &mut pipesmith::pipeline::Resources,
         ) -> pipesmith::core::Result<pipesmith::pipeline::Settings> {
             #startup
+            #operations
             #resources
             Ok(#settings)
         }

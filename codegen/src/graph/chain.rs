@@ -20,10 +20,10 @@ pub enum Step {
     Mapping(Site, Mapping),
     Mutation(Site, Mapping),
     Switch(Site, Vec<Case>),
-    /// Steps of which each skips a flagged message.
-    Try(Vec<Step>),
+    /// Steps of which each skips a flagged message. It has a site if the config has a `try` here.
+    Try(Option<Site>, Vec<Step>),
     /// Steps that only a flagged message takes, after which it is flagged no longer.
-    Catch(Vec<Step>),
+    Catch(Site, Vec<Step>),
     /// Flags a message that is not of a declared type.
     Check(Site, Type),
 }
@@ -66,6 +66,18 @@ impl Chain {
 }
 
 impl Step {
+    /// That of the config's processor that it is, if it is one.
+    pub fn processor(&self) -> Option<&Site> {
+        match self {
+            Self::Mapping(site, _)
+            | Self::Mutation(site, _)
+            | Self::Switch(site, _)
+            | Self::Catch(site, _) => Some(site),
+            Self::Try(site, _) => site.as_ref(),
+            Self::Check(..) => None,
+        }
+    }
+
     pub fn mappings(&self) -> Vec<&Mapping> {
         match self {
             Self::Mapping(_, mapping) | Self::Mutation(_, mapping) => vec![mapping],
@@ -74,7 +86,7 @@ impl Step {
                 .flat_map(|case| case.check.iter().chain(case.steps.iter().flat_map(Self::mappings)))
                 .collect(),
             Self::Check(..) => Vec::new(),
-            Self::Try(steps) | Self::Catch(steps) => steps.iter().flat_map(Self::mappings).collect(),
+            Self::Try(_, steps) | Self::Catch(_, steps) => steps.iter().flat_map(Self::mappings).collect(),
         }
     }
 }

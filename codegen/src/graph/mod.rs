@@ -11,6 +11,7 @@ pub use node::{Node, Setting, Value};
 pub use rust::RustFunction;
 pub use service::Dataflow;
 
+use crate::source::Span;
 use crate::types::Types;
 
 #[derive(Clone, Debug, Default)]
@@ -31,11 +32,13 @@ pub struct Stream {
     pub dependencies: BTreeMap<String, String>,
     /// Whether any of them asks for `sdf-http`.
     pub uses_http: bool,
+    /// The type that each `schema` names, by its component's place.
+    pub schemas: BTreeMap<Span, String>,
 }
 
 impl Stream {
     pub fn new(resources: Vec<Node>, root: Setting) -> Self {
-        Self { resources, root, dependencies: BTreeMap::new(), uses_http: false }
+        Self { resources, root, dependencies: BTreeMap::new(), uses_http: false, schemas: BTreeMap::new() }
     }
 
     /// Visits every setting, those of the resources first.

@@ -107,6 +107,20 @@ impl Setting {
         if let Value::Mapping(mapping) = &self.value { Some(mapping) } else { None }
     }
 
+    pub fn component(&self) -> Option<&Node> {
+        if let Value::Component(node) = &self.value { Some(node) } else { None }
+    }
+
+    /// The components in this setting, without those inside them.
+    fn components(&self) -> Vec<&Node> {
+        match &self.value {
+            Value::Component(node) => vec![node],
+            Value::List(items) => items.iter().flat_map(Self::components).collect(),
+            Value::Object(fields) => fields.iter().flat_map(|(_, field)| field.components()).collect(),
+            _ => Vec::new(),
+        }
+    }
+
     pub fn items(&self) -> &[Setting] {
         if let Value::List(items) = &self.value { items } else { &[] }
     }
@@ -142,6 +156,16 @@ impl Setting {
 }
 
 impl Node {
+    /// The inputs directly inside an input, or the outputs inside an output.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.settings.components().into_iter().filter(|child| child.component.kind == self.component.kind)
+    }
+
+    /// Whether an input or output only passes on the messages of others.
+    pub fn holds_its_kind(&self) -> bool {
+        self.component.name == "resource" || self.children().next().is_some()
+    }
+
     pub fn visit<'a>(&'a self, each: &mut dyn FnMut(&'a Setting)) {
         self.settings.visit(each);
         self.processors.iter().for_each(|node| node.visit(each));

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::chain::Site;
 use crate::bloblang::Mapping;
 use crate::env::Template;
 use crate::source::{Span, Text};
@@ -240,6 +241,18 @@ impl Dataflow {
 }
 
 impl Service {
+    /// Its place, as metrics give it.
+    pub fn path(&self) -> String {
+        format!("services.{}", self.name)
+    }
+
+    /// What metrics call one of its steps.
+    pub fn site_of(&self, step: &Step) -> Site {
+        let index = self.all_steps().take_while(|&other| !std::ptr::eq(other, step)).count();
+        let name = Operator::ALL[step.operator as usize].0;
+        Site { name, label: step.name.clone(), path: format!("{}.steps.{index}", self.path()) }
+    }
+
     /// Those of its sources and sinks too.
     pub fn all_steps(&self) -> impl Iterator<Item = &Step> {
         let sources = self.sources.iter().flat_map(|source| &source.steps);

@@ -45,7 +45,7 @@ fn in_list(nodes: &mut Vec<Node>, under_try: bool) {
 }
 
 fn fused(mut first: Node, steps: Vec<Step>, under_try: bool) -> Node {
-    let steps = if under_try { vec![Step::Try(steps)] } else { steps };
+    let steps = if under_try { vec![Step::Try(None, steps)] } else { steps };
     first.settings.value = Value::Chain(Chain::new(first.span, steps));
     Node { component: &MAPPING, ..first }
 }
@@ -55,8 +55,10 @@ fn steps_of(node: &Node) -> Option<Vec<Step>> {
     let steps = match (node.component.name, &node.settings.value) {
         (_, Value::Chain(chain)) => chain.steps.clone(),
         ("noop", _) => Vec::new(),
-        ("try", Value::Processors(children)) => vec![Step::Try(steps_of_all(children)?)],
-        ("catch", Value::Processors(children)) => vec![Step::Catch(steps_of_all(children)?)],
+        ("try", Value::Processors(children)) => {
+            vec![Step::Try(Some(Site::of(node)), steps_of_all(children)?)]
+        }
+        ("catch", Value::Processors(children)) => vec![Step::Catch(Site::of(node), steps_of_all(children)?)],
         ("switch", Value::List(cases)) => {
             vec![Step::Switch(Site::of(node), cases.iter().map(case_of).collect::<Option<_>>()?)]
         }

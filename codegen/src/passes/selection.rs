@@ -91,9 +91,9 @@ impl Reads {
                 self.whole = true;
                 false
             }
-            Step::Try(steps) => self.steps(steps),
+            Step::Try(_, steps) => self.steps(steps),
             Step::Check(..) => true,
-            Step::Catch(steps) => {
+            Step::Catch(_, steps) => {
                 self.occasional(steps);
                 true
             }

@@ -40,9 +40,9 @@ fn outline_steps(steps: &[Step]) -> String {
         Step::Mapping(..) => "map".to_owned(),
         Step::Mutation(..) => "mutate".to_owned(),
         Step::Switch(_, cases) => format!("switch/{}", cases.len()),
-        Step::Try(steps) => format!("try({})", outline_steps(steps)),
+        Step::Try(_, steps) => format!("try({})", outline_steps(steps)),
         Step::Check(..) => "check".to_owned(),
-        Step::Catch(steps) => format!("catch({})", outline_steps(steps)),
+        Step::Catch(_, steps) => format!("catch({})", outline_steps(steps)),
     });
     steps.collect::<Vec<_>>().join(" ")
 }

@@ -29,7 +29,8 @@ impl Reader<'_> {
         let (name, component) = self.choose(yaml, entries, kind, place)?;
         let settings =
             yaml.get(component.name).or(yaml.get("plugin")).cloned().unwrap_or(Yaml::null(name.span()));
-        let inside = Place { name: component.name, span: name.span(), ..place };
+        let inside =
+            Place { name: component.name, span: name.span(), path: &place.path_to(component.name), ..place };
         let settings = self.setting(&settings, component.settings, inside)?;
         let (span, path, processors) = (name.span(), place.path.to_owned(), processors?);
         let mut node =

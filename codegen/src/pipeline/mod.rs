@@ -14,11 +14,11 @@ pub(crate) use component::beside;
 pub(crate) use resources::SECTIONS as RESOURCE_SECTIONS;
 pub(crate) use setting::{all, parse_default};
 
-use crate::components::root;
+use crate::Compilation;
+use crate::components::{operations, root};
 use crate::graph::{Graph, Stream};
-use crate::source::{Span, Text};
-use crate::yaml::{self, Yaml};
-use crate::{Compilation, env};
+use crate::source::Span;
+use crate::yaml::Yaml;
 
 /// Top-level keys that are not settings of the stream.
 const OTHER_SECTIONS: [&str; 2] = ["types", "tests"];
@@ -34,7 +34,7 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
     let root = reader.object(&yaml, root::FIELDS, &sections, Place::top(yaml.span));
     let mut stream = Stream::new(reader.finish_resources(), root?);
     let types = yaml.get("types").map(|types| crate::types::read(types, cx)).unwrap_or_default();
-    root::check(&stream.root, cx);
+    operations::check(&stream, cx);
     rust::resolve(&mut stream, &types, cx);
     if cx.error_count() == errors {
         crate::typing::check_stream(&mut stream, &types, cx);
@@ -45,17 +45,6 @@ pub fn read(yaml: &Yaml, cx: &mut Compilation) -> Option<Graph> {
 /// A config with its `-s` overrides applied and the resources of its `-r` files added.
 pub(crate) fn assembled(config: &Yaml, cx: &mut Compilation) -> Yaml {
     resources::add_files(overrides::apply(config, cx), cx)
-}
-
-/// Parses a file of a pipeline, with the values of `--build-env` written into it.
-pub fn load(file: &Text, cx: &mut Compilation) -> Option<Yaml> {
-    let substituted = env::substitute(file.as_str(), &cx.options.build_env);
-    if substituted == file.as_str() {
-        return yaml::load(file, cx);
-    }
-    let path = cx.sources.file(file.span().file).path.clone();
-    let file = cx.sources.add(&path, &substituted, false);
-    yaml::load(&file, cx)
 }
 
 pub(crate) struct Reader<'a> {
@@ -79,7 +68,7 @@ pub(crate) struct Place<'a> {
     pub name: &'a str,
     /// Its key, which is blamed for what is missing under it.
     pub span: Span,
-    /// As Benthos reports it, which leaves out the names of components.
+    /// As Benthos reports it, such as `pipeline.processors.0.try.1`.
     pub path: &'a str,
     pub written: bool,
 }

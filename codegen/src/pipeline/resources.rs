@@ -34,7 +34,7 @@ pub(super) struct Declared {
 pub(super) fn add_files(mut config: Yaml, cx: &mut Compilation) -> Yaml {
     let sections = SECTIONS.map(|(name, _)| name);
     for path in cx.options.resources.clone() {
-        let Some(file) = cx.open(&path).and_then(|file| super::load(&file, cx)) else { continue };
+        let Some(file) = cx.open(&path).and_then(|file| crate::load_config(&file, cx)) else { continue };
         for (key, list) in file.expect_map("a file of resources", cx).unwrap_or_default() {
             if sections.contains(&key.as_str()) {
                 let own = config.get(key.as_str()).and_then(|own| own.expect_list(key.as_str(), cx));

@@ -75,7 +75,11 @@ impl Reader<'_> {
     }
 
     fn field(&mut self, entry: Option<(&Text, &Yaml)>, field: &Field, parent: Place) -> Option<Setting> {
-        let path = parent.path_to(field.name);
+        let path = match parent.path.rsplit_once('.') {
+            // Benthos counts a batch policy as standing beside its component's name.
+            Some((owner, _)) if matches!(field.name, "batching" | "policy") => format!("{owner}.batching"),
+            _ => parent.path_to(field.name),
+        };
         let unwritten = Place { name: field.name, span: parent.span, path: &path, written: false };
         let absent = Setting { span: parent.span, written: false, value: Value::Absent };
         let keeps_empty_text = matches!(field.ty, Type::String | Type::Interpolated);

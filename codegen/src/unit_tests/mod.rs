@@ -53,7 +53,7 @@ fn with_stem(path: &Path, stem: &str) -> PathBuf {
 }
 
 pub fn compile(path: &Path, cx: &mut Compilation) -> Option<Suite> {
-    let config = pipeline::load(&cx.open(path)?, cx)?;
+    let config = crate::load_config(&cx.open(path)?, cx)?;
     let beside = match file_beside(path) {
         Some(beside) => yaml::load(&cx.open(&beside)?, cx),
         None => None,

@@ -1,9 +1,9 @@
 //! Finds the processors that a case runs, with its mocks in place.
 
+use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::source::Text;
 use crate::yaml::Yaml;
-use crate::{Compilation, pipeline};
 
 /// The fields of a case that decide which processors it runs.
 pub(super) const KEYS: [&str; 3] = ["target_processors", "target_mapping", "mocks"];
@@ -23,7 +23,7 @@ pub(super) fn pipeline(case: &Yaml, config: &Yaml, cx: &mut Compilation) -> Opti
     let (mut config, place) = match target.as_str().split_once('#') {
         Some(("", place)) => (config.clone(), place),
         Some((file, place)) => {
-            (pipeline::load(&cx.read(cx.resolve(file, target.span()), target.span())?, cx)?, place)
+            (crate::load_config(&cx.read(cx.resolve(file, target.span()), target.span())?, cx)?, place)
         }
         None => (config.clone(), target.as_str()),
     };

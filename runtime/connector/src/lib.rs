@@ -12,7 +12,7 @@ mod writer;
 pub use acknowledged::Acknowledged;
 pub use address::{Address, Schemes};
 pub use inbox::Inbox;
-pub use reconnect::{Fault, Reconnect};
+pub use reconnect::{Fault, Reconnect, connect_early};
 pub use writer::{Refused, Writer, output};
 
 /// Splits each item on commas, as Benthos does with lists of addresses and topics.

@@ -1,13 +1,13 @@
 //! Makes an output of a client that sends many messages on one connection, and hears of each.
 
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use pipesmith_core::{Error, Message, Result};
 use pipesmith_host::lock;
 use pipesmith_host::stop::Stop;
 use pipesmith_pipeline::{Output, chunk};
 
-use crate::{Fault, Reconnect, Refused, Writer};
+use crate::{Fault, Reconnect, Refused, Writer, connect_early};
 
 pub trait Publisher: Send + 'static {
     type Connection: Send;
@@ -35,11 +35,14 @@ pub struct Pending<Item> {
 /// It keeps order, has at most `max_in_flight` messages unanswered, and waits while `service` is down.
 pub fn output(service: String, publisher: impl Publisher, max_in_flight: usize) -> Box<dyn Output> {
     let link = Link { reconnect: Reconnect::new(service), publisher, connection: None };
-    crate::output(Windows { link: Mutex::new(link), size: max_in_flight.max(1) }, 1)
+    let link = Arc::new(Mutex::new(link));
+    let early = Arc::downgrade(&link);
+    connect_early(move || early.upgrade().map(|link| lock(&link).connect()));
+    crate::output(Windows { link, size: max_in_flight.max(1) }, 1)
 }
 
 struct Windows<P: Publisher> {
-    link: Mutex<Link<P>>,
+    link: Arc<Mutex<Link<P>>>,
     size: usize,
 }
 
@@ -80,6 +83,11 @@ impl<P: Publisher> Writer for Windows<P> {
 }
 
 impl<P: Publisher> Link<P> {
+    fn connect(&mut self) -> Result<(), Fault> {
+        self.connection = Some(self.connection.take().map_or_else(|| self.publisher.connect(), Ok)?);
+        Ok(())
+    }
+
     fn send(&mut self, mut window: Vec<Pending<P::Item>>, refuse: &dyn Fn(usize, Fault)) {
         let Self { reconnect, publisher, connection } = self;
         // A stop doesn't end the wait, since what was read must be written; `shutdown_timeout` does.

@@ -5,7 +5,7 @@ use std::time::Duration;
 use pipesmith_core::{Error, Result};
 use pipesmith_host::stop::Stop;
 use pipesmith_host::{log_info, log_warn};
-use pipesmith_metrics::Connection;
+use pipesmith_metrics::{Connection, Detail};
 use pipesmith_pipeline::{Backoff, Delays};
 
 const BACKOFF: Backoff = Backoff {
@@ -77,6 +77,30 @@ impl Reconnect {
         if self.outage.take().is_some() {
             log_info!("{} is available again", self.service);
         }
+    }
+}
+
+/// For an output that connects when it first writes. If the run can be asked whether it is ready, this
+/// makes the `attempt` in the background until it works, or gives `None` because the output is gone.
+pub fn connect_early(mut attempt: impl FnMut() -> Option<Result<(), Fault>> + Send + 'static) {
+    if !Detail::Metrics.is_wanted() {
+        return;
+    }
+    let connection = Connection::of_owner();
+    connection.expect();
+    let started = pipesmith_host::spawn("early connection", move || {
+        for delay in BACKOFF.delays() {
+            match attempt() {
+                Some(Ok(())) => return connection.up(),
+                Some(Err(fault)) => connection.down(&fault.into()),
+                None => return,
+            }
+            std::thread::sleep(delay);
+        }
+    });
+    // The first write connects in any case.
+    if let Err(cause) = started {
+        connection.down(&cause);
     }
 }
 

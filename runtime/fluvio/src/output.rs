@@ -27,6 +27,8 @@ pipesmith_core::choices! {
 
 pub fn build(Settings { address, topic, key, compression }: Settings, _: Site) -> Result<Box<dyn Output>> {
     let address = Address::parse(&address)?;
+    let early = address.clone();
+    pipesmith_connector::connect_early(move || Some(early.connect().map(drop)));
     let connection = Mutex::new((None, address.reconnect()));
     Ok(pipesmith_connector::output(Fluvio { address, topic, key, compression, connection }, 1))
 }

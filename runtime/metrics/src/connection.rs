@@ -18,7 +18,7 @@ pub struct Connection(Option<&'static Meter>);
 impl Connection {
     /// That of the input or output that this thread works for. Those of others are not followed.
     pub fn of_owner() -> Self {
-        Self(pipesmith_host::owner::current().and_then(|site| Meter::find(site.path)))
+        Self(pipesmith_host::owner::current().and_then(|site| Meter::find(&site)))
     }
 
     /// The component isn't ready until it has connected for the first time.

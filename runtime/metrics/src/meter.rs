@@ -107,8 +107,8 @@ impl Meter {
         lock(&METERS).values().flatten().copied().collect()
     }
 
-    pub(crate) fn find(path: &str) -> Option<&'static Self> {
-        lock(&METERS).get(path)?.first().copied()
+    pub(crate) fn find(site: &Site) -> Option<&'static Self> {
+        lock(&METERS).get(site.path)?.iter().copied().find(|meter| meter.label == site.label)
     }
 
     #[inline]
@@ -156,7 +156,7 @@ impl Meter {
 #[cold]
 pub fn step_failed(site: &Site, error: &Error) {
     if Detail::Metrics.is_wanted()
-        && let Some(meter) = Meter::find(site.path)
+        && let Some(meter) = Meter::find(site)
     {
         meter.add(Measure::Errors, 1);
         meter.note(error);

@@ -14,6 +14,7 @@ use crate::{Measure, Meter, Role};
 type Action = Box<dyn FnOnce() -> Result<()> + Send>;
 
 static HAS_ENDED: AtomicBool = AtomicBool::new(false);
+static AT_START: Mutex<Vec<Action>> = Mutex::new(Vec::new());
 static AT_END: Mutex<Vec<Action>> = Mutex::new(Vec::new());
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -53,11 +54,16 @@ pub fn status() -> Status {
         Status::Stopping
     } else if !Meter::all().iter().all(|meter| meter.is_connected()) {
         Status::Disconnected
-    } else if pipesmith_host::is_ready() {
+    } else if pipesmith_host::is_ready() && !pipesmith_host::is_ready_delayed() {
         Status::Ready
     } else {
         Status::Starting
     }
+}
+
+/// Adds to what is done once every component is built, before any of them runs.
+pub fn at_start(action: impl FnOnce() -> Result<()> + Send + 'static) {
+    lock(&AT_START).push(Box::new(action));
 }
 
 /// Adds to what is done once the counts are final.
@@ -67,6 +73,7 @@ pub fn at_end(action: impl FnOnce() -> Result<()> + Send + 'static) {
 
 /// Does the work of a run under a progress bar, and then logs its totals, unless it failed to start.
 pub fn summarised(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    std::mem::take(&mut *lock(&AT_START)).into_iter().try_for_each(|action| action())?;
     let (started, bar) = (Instant::now(), Bar::start());
     let outcome = work();
     drop(bar);

@@ -27,11 +27,12 @@ impl Tally {
 }
 
 #[inline]
-pub fn enter(tally: Local) {
+pub fn enter(tally: Local) -> Local {
     tally.with(|tally| {
         tally.entered.update(|count| count + 1);
         tally.is_running.set(true);
     });
+    tally
 }
 
 /// The step has returned, and passes on so many messages.
@@ -43,7 +44,7 @@ pub fn leave(tally: Local, passed: usize) {
     });
 }
 
-/// As [`leave`], around an expression for what the step made.
+/// As [`leave`], for `leave_with(enter(tally), step(), ..)`.
 #[inline]
 pub fn leave_with<T>(tally: Local, made: T, passed: impl FnOnce(&T) -> usize) -> T {
     leave(tally, passed(&made));

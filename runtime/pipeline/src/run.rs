@@ -97,9 +97,13 @@ fn run(assemble: Assemble, flags: &RunFlags, events: &Sender<Event>) -> Result<(
 
     let stream =
         Stream { input, buffer, processors: pipeline.processors, strategy: error_handling.strategy, output };
-    pipesmith_host::announce_ready();
-    let outcome = pipesmith_metrics::run::summarised(|| stream.run(&context).and(resources.close()));
-    context.stop().sleep(shutdown_delay);
+    let outcome = pipesmith_metrics::run::summarised(|| {
+        pipesmith_host::announce_ready();
+        stream.run(&context).and(resources.close())
+    });
+    if pipesmith_host::is_ready() {
+        context.stop().sleep(shutdown_delay);
+    }
     outcome
 }
 

@@ -43,6 +43,11 @@ impl Router {
         self.add(path, None, Box::new(handler))
     }
 
+    /// As [`Self::mount`], for the rest of the process, unless the config has its own use for the path.
+    pub fn offer(&self, path: &str, handler: impl Handler) {
+        _ = self.mount(path, handler);
+    }
+
     /// Serves every path that `matches` takes. `pattern` is how the config wrote it.
     pub fn mount_pattern(
         &self,

@@ -47,7 +47,7 @@ pub fn chain(emitter: &mut Emitter, chain: &Chain) -> TokenStream {
 }
 
 fn is_mutation(steps: &[Step]) -> bool {
-    if let [Step::Try(steps)] = steps { is_mutation(steps) } else { matches!(steps, [Step::Mutation(..)]) }
+    if let [Step::Try(_, steps)] = steps { is_mutation(steps) } else { matches!(steps, [Step::Mutation(..)]) }
 }
 
 /// A constant expression of type `bloblang::Mapping`.

@@ -6,8 +6,8 @@ use quote::quote;
 use super::code;
 use super::function::{self, Role};
 use super::module::Module;
-use crate::emit::optional;
 use crate::emit::schema::schema;
+use crate::emit::{operations, optional};
 use crate::graph::chain::{Case, Site, Step};
 
 /// Adds a function that takes a message through `steps`, and gives its name.
@@ -24,6 +24,18 @@ fn sequence(module: &mut Module, stem: &str, steps: &[Step], then: &TokenStream)
 }
 
 fn step(module: &mut Module, step: &Step) -> TokenStream {
+    let tally = step.processor().and_then(|site| operations::tally(module.emitter, site, module.span));
+    let work = uncounted(module, step);
+    let Some(tally) = tally else { return work };
+    // A step that deletes the message returns early, and so passes nothing on.
+    quote! {
+        pipesmith::metrics::tally::enter(&super::#tally);
+        #work
+        pipesmith::metrics::tally::leave(&super::#tally, 1);
+    }
+}
+
+fn uncounted(module: &mut Module, step: &Step) -> TokenStream {
     match step {
         Step::Mapping(place, mapping) => {
             let (body, site) =
@@ -36,7 +48,7 @@ fn step(module: &mut Module, step: &Step) -> TokenStream {
             quote!(cx.mutation(#body, &#site)?;)
         }
         Step::Switch(place, cases) => switch(module, place, cases),
-        Step::Try(steps) => {
+        Step::Try(_, steps) => {
             let steps = steps.iter().map(|each| self::step(module, each));
             quote!(#(if !cx.is_flagged() { #steps })*)
         }
@@ -45,7 +57,7 @@ fn step(module: &mut Module, step: &Step) -> TokenStream {
             let schema = schema(module.emitter, ty, module.span);
             quote!(cx.require(&super::#schema, #whole, &#site);)
         }
-        Step::Catch(steps) => {
+        Step::Catch(_, steps) => {
             let steps = steps.iter().map(|each| self::step(module, each));
             quote!(if cx.is_flagged() { #(#steps)* cx.clear_flag(); })
         }

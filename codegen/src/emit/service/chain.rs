@@ -9,8 +9,8 @@ use quote::quote;
 
 use super::scope::ServiceScopes;
 use super::step;
-use crate::emit::Emitter;
 use crate::emit::types::rust_type;
+use crate::emit::{Emitter, operations};
 use crate::graph::service::{
     Access, Body, Converter, Dataflow, Operator, Origin, Service, Sink, Source, Step, Topic,
 };
@@ -245,6 +245,20 @@ impl Chains<'_, '_> {
 
     /// An expression for what a step returns.
     fn call(&mut self, step: &Step, access: Access, keeps_value: bool) -> TokenStream {
+        let call = self.uncounted_call(step, access, keeps_value);
+        let Some(tally) = operations::tally(self.emitter, &self.service.site_of(step), step.span) else {
+            return call;
+        };
+        let passed = match step.operator {
+            Operator::Filter => quote!(|kept| usize::from(*kept)),
+            Operator::FilterMap => quote!(|made| usize::from(made.is_some())),
+            Operator::FlatMap => quote!(Vec::len),
+            _ => quote!(|_| 1),
+        };
+        quote!(pipesmith::metrics::tally::leave_with(pipesmith::metrics::tally::enter(&#tally), #call, #passed))
+    }
+
+    fn uncounted_call(&mut self, step: &Step, access: Access, keeps_value: bool) -> TokenStream {
         let value = if keeps_value { quote!(value.clone()) } else { quote!(value) };
         match &step.body {
             Body::Inline(_) | Body::Operator => {

@@ -11,7 +11,7 @@ use std::time::Duration;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, optional, rust, types};
+use super::{Emitter, operations, optional, rust, types};
 use crate::Kafka;
 use crate::env::Template;
 use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
@@ -25,10 +25,17 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
     package::emit_all(emitter, dataflow);
     let services: Vec<_> = dataflow.services.iter().map(|each| service(emitter, each, dataflow)).collect();
     let topics: Vec<_> = dataflow.topics.iter().map(|topic| text(emitter, &topic.name)).collect();
+    let operations = operations::start(emitter, None);
+    let count_steps = emitter.shown.metrics.then(|| {
+        let tallies = operations::take_tallies(emitter);
+        quote!(flow::count_steps(#tallies);)
+    });
     let (name, startup) = (&dataflow.name, emitter.take_startup());
     emitter.item(quote! {
         fn assemble() -> records::Result<flow::Dataflow> {
             #startup
+            #operations
+            #count_steps
             Ok(flow::Dataflow {
                 name: String::from(#name),
                 topics: Vec::from([#(#topics),*]),

@@ -5,7 +5,7 @@ mod flow;
 mod nodes;
 mod processors;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 use self::flow::Flow;
 use super::bloblang::{Checker, Start};
@@ -33,6 +33,7 @@ pub fn check_stream(stream: &mut Stream, types: &Types, cx: &mut Compilation) {
         written: written.collect(),
         results: HashMap::new(),
         uses_left: MAX_RESOURCE_USES,
+        schemas: &mut stream.schemas,
     };
     stream.resources.iter_mut().for_each(|node| typer.resource(node));
     typer.root(&mut stream.root);
@@ -53,6 +54,7 @@ struct Typer<'a> {
     /// What leaves each input resource, and each processor resource whatever it is given.
     results: HashMap<ResourceKey, Flow>,
     uses_left: usize,
+    schemas: &'a mut BTreeMap<Span, String>,
 }
 
 impl Typer<'_> {
@@ -158,6 +160,7 @@ impl Typer<'_> {
 
     fn schema(&mut self, node: &mut Node) -> Option<Typed> {
         let name = node.schema.take()?;
+        self.schemas.insert(node.span, name.to_string());
         Some(Typed { ty: self.types.lookup(&name, self.cx), span: name.span() })
     }
 
