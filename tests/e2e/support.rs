@@ -170,3 +170,18 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
         std::thread::sleep(Duration::from_millis(20));
     }
 }
+
+/// Writes `ca.pem`, and what it signs for `localhost` and `127.0.0.1`: `cert.pem` with `key.pem`.
+/// They serve for a server or a client.
+pub fn write_certificates(scratch: &Scratch) {
+    let new_key = "req -x509 -days 30 -nodes -newkey rsa:2048";
+    for words in [
+        format!("{new_key} -subj /CN=authority -keyout ca-key.pem -out ca.pem"),
+        format!(
+            "{new_key} -subj /CN=localhost -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca-key.pem \
+             -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost,IP:127.0.0.1"
+        ),
+    ] {
+        finish(scratch.command("openssl", &[]).args(words.split_whitespace()), "").succeeded();
+    }
+}

@@ -5,7 +5,8 @@ use std::net::{TcpListener, TcpStream};
 use std::process::{Command, Stdio};
 use std::sync::atomic::{AtomicU16, Ordering};
 
-use crate::support::{Running, Scratch, eventually, finish};
+pub use crate::support::write_certificates;
+use crate::support::{Running, Scratch, eventually};
 
 /// A port that no other test is given. It is below the range that the kernel hands to clients, so
 /// it stays free while its server restarts.
@@ -31,19 +32,4 @@ pub fn start_server(scratch: &Scratch, log: &str, command: &mut Command, port: u
         TcpStream::connect(("127.0.0.1", port)).is_ok()
     });
     server
-}
-
-/// Writes `ca.pem`, and what it signs for `localhost` and `127.0.0.1`: `cert.pem` with `key.pem`.
-/// They serve for a server or a client.
-pub fn write_certificates(scratch: &Scratch) {
-    let new_key = "req -x509 -days 30 -nodes -newkey rsa:2048";
-    for words in [
-        format!("{new_key} -subj /CN=authority -keyout ca-key.pem -out ca.pem"),
-        format!(
-            "{new_key} -subj /CN=localhost -keyout key.pem -out cert.pem -CA ca.pem -CAkey ca-key.pem \
-             -addext basicConstraints=CA:FALSE -addext subjectAltName=DNS:localhost,IP:127.0.0.1"
-        ),
-    ] {
-        finish(scratch.command("openssl", &[]).args(words.split_whitespace()), "").succeeded();
-    }
 }
