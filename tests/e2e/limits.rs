@@ -22,7 +22,8 @@ pipeline:
           "nest" => range(0, $n).fold(0, step -> [step.tally])
           "recurse" => $n.apply("forever")
           "range" => range(0, $n)
-          "repeat" => this.work.repeat($n)
+          "repeat" => "ab".repeat($n)
+          "zeros" => bytes($n)
           "pad" => "%999999d".repeat($n).format(1).replace_all(" ", " ".repeat($n))
           "inflate" => "x".repeat(1000000).compress($n).apply("bomb").decompress($n)
           "measure" => $n.length()
@@ -62,6 +63,7 @@ fn work_is_proportionate_or_flagged() {
         (work("recurse", 0), Err("nested maps")),
         (work("range", 1u64 << 62), Err(MEMORY)),
         (work("repeat", 1u64 << 62), Err(MEMORY)),
+        (work("zeros", 1u64 << 62), Err(MEMORY)),
         (work("pad", 100_000), Err(MEMORY)),
         (work("inflate", "\"gzip\""), Err(inflated)),
         (work("inflate", "\"zstd\""), Err(inflated)),

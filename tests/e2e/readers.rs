@@ -115,6 +115,11 @@ fn what_would_be_misread_is_named_with_its_way_out() {
         assert!(run.code == code && run.stderr.contains(advice), "{}: {run:?}", content.escape_ascii());
         assert_eq!(read(&scratch, &format!("mended.{kind}"), content, &[setting]).succeeded(), CLEAN);
     }
+    let spaced = read(&scratch, "a.csv", CSV.replacen(',', ", ", 1), &[]);
+    assert!(spaced.stderr.contains("the spaces around the column name \\\" town"), "{spaced:?}");
+    let gapped = JSON.replace('\n', "\n\n");
+    assert!(read(&scratch, "a.jsonl", &gapped, &[]).stderr.contains("it is blank (`omit_empty`"));
+    assert_eq!(read(&scratch, "mended.jsonl", gapped, &[]).succeeded(), CLEAN);
     for (name, text) in [("a.csv", CSV), ("a.jsonl", JSON)] {
         assert!(read(&scratch, name, text.replace('\n', "\r"), &[]).stderr.contains("CR alone"));
     }

@@ -127,6 +127,11 @@ impl<'a> Reader<'a> {
 
     /// A list, an option, a pair, or the name of a type.
     fn unnamed(&mut self, section: &Section) -> Option<Type> {
+        for (key, form) in [("properties", "object"), ("oneOf", "enum"), ("items", "list")] {
+            if section.get(key).is_some() {
+                section.require("type", form, self.cx)?;
+            }
+        }
         let Some(yaml) = section.get("type") else { return Some(Type::Null) };
         let name = yaml.expect_text("type", self.cx)?;
         Some(match name.as_str() {

@@ -56,6 +56,7 @@ fn each_mistake_gives_one_error() {
         ("a: {type: b}\nb: {type: list, items: {type: a}}", "`a` contains itself"),
         ("a: {type: strng}\nb: {type: a}", "there is no type `strng`"),
         ("a: {type: object}", "a type needs `properties`"),
+        ("a: {properties: {x: {type: u8}}}", "a type needs `type`"),
         ("a: {type: list, items: {type: enum, oneOf: {x: {}}}}", "a nested `enum` needs a name"),
         ("a: {type: u8, type-name: b}", "only a nested type has a `type-name`"),
         ("a-b: {type: u8}\na_b: {type: u16}", "`a_b` is declared twice, in different ways"),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use granit_parser::{Event, Marker, Parser, ScalarKind, StrInput};
+use granit_parser::{ErrorKind, Event, Marker, Parser, ScalarKind, StrInput};
 
 use super::{Kind, Yaml, scalar};
 use crate::Compilation;
@@ -81,9 +81,14 @@ impl<'a> Loader<'a> {
             }
             Some(Err(error)) => {
                 let at = self.offset(error.marker());
-                let error = Diagnostic::error(Span::new(self.file, at..at + 1), "this is not valid YAML")
-                    .label(error.info())
-                    .help("indent with spaces, and quote text that holds `: ` or ` #` or starts with punctuation");
+                let span = Span::new(self.file, at..at + 1);
+                // Within brackets the scanner runs ahead of the events, so it meets the limit first.
+                if matches!(error.kind(), ErrorKind::RecursionLimitExceeded) {
+                    return Err(too_deep(span).into());
+                }
+                let error = Diagnostic::error(span, "this is not valid YAML").label(error.info()).help(
+                    "indent with spaces, and quote text that holds `: ` or ` #` or starts with punctuation",
+                );
                 Err(error.into())
             }
             None => Err(Diagnostic::unplaced("the YAML ends too early").into()),
@@ -149,11 +154,11 @@ impl<'a> Loader<'a> {
 }
 
 fn within_depth(depth: usize, span: Span) -> Result<()> {
-    if depth > MAX_DEPTH {
-        let message = format!("the YAML is nested deeper than the limit of {MAX_DEPTH}");
-        return Err(Diagnostic::error(span, message).into());
-    }
-    Ok(())
+    if depth > MAX_DEPTH { Err(too_deep(span).into()) } else { Ok(()) }
+}
+
+fn too_deep(span: Span) -> Diagnostic {
+    Diagnostic::error(span, format!("the YAML is nested deeper than the limit of {MAX_DEPTH}"))
 }
 
 /// Pairs keys with values. A map's own keys win over those that `<<` brings, and earlier sources

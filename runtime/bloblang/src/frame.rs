@@ -5,7 +5,7 @@
 
 use std::cell::{Cell, RefCell};
 
-use pipesmith_core::{Arena, Entry, Error, Failure, Message, Result, Value, json, object, path};
+use pipesmith_core::{Arena, Entry, Error, Failure, Message, Result, Value, error, json, object, path};
 
 use crate::assign;
 use crate::program::{Body, Reads};
@@ -121,10 +121,19 @@ impl<'a> Frame<'a> {
                 Ok(document)
             }
             Err(error) => {
-                let error = error.context("unable to read the message as JSON");
+                let error = self.explain(error).context("unable to read the message as JSON");
                 self.unreadable.replace(Some(error.clone()));
                 Err(error)
             }
+        }
+    }
+
+    /// A blank line among JSON lines is so common that it gets words of its own.
+    #[cold]
+    fn explain(&self, error: Error) -> Error {
+        match self.unread_bytes().map(<[u8]>::trim_ascii) {
+            Some([]) => error!("it is blank (`omit_empty` makes a `lines` scanner skip empty lines)"),
+            _ => error,
         }
     }
 

@@ -41,8 +41,12 @@ pub fn other_separator(first_row: &[u8], delimiter: &[u8], field: &str) -> Optio
     })
 }
 
-/// Advice, if a header would lose columns or looks like a title that a spreadsheet has padded.
+/// Advice, if a header would hide or lose columns, or looks like a title that a spreadsheet has padded.
 pub fn odd_names(header: &[Vec<u8>]) -> Option<String> {
+    if let Some(name) = header.iter().find(|name| name.trim_ascii().len() < name.len()) {
+        let name = String::from_utf8_lossy(name);
+        return Some(format!("the spaces around the column name {name:?} are part of it"));
+    }
     let mut seen = HashSet::new();
     let fault = match header.iter().find(|&name| !seen.insert(name)) {
         Some(name) => format!(
