@@ -7,9 +7,10 @@ use pipesmith_connector::subscriber::{self, Delivery, Fate, Subscriber};
 use pipesmith_core::{Result, Site, bail};
 use pipesmith_pipeline::Input;
 
+use crate::backlog::Backlog;
 use crate::message::{ACK, check_subject, incoming, nak};
 use crate::servers::Servers;
-use crate::session::Session;
+use crate::session::{Session, arrived};
 
 settings! {
     subject: String,
@@ -36,22 +37,23 @@ struct Reader {
 }
 
 impl Subscriber for Reader {
-    type Connection = (Session, async_nats::Subscriber);
+    type Connection = (Session, Backlog);
 
     fn connect(&mut self) -> Result<Self::Connection, Fault> {
         let session = self.servers.connect()?;
         let Settings { subject, queue, .. } = &self.settings;
         let subscription = session.subscribe(subject, queue).map_err(Fault::Down)?;
         session.flush().map_err(Fault::Down)?;
-        Ok((session, subscription))
+        Ok((session, Backlog::of(subscription, &self.servers).map_err(Fault::Fatal)?))
     }
 
-    fn read(&mut self, (session, subscription): &mut Self::Connection) -> Result<Option<Delivery>, Fault> {
-        Ok(self.delivery(session, session.receive(subscription).map_err(Fault::Down)?))
+    fn read(&mut self, (session, backlog): &mut Self::Connection) -> Result<Option<Delivery>, Fault> {
+        Ok(self.delivery(session, session.receive(backlog).map_err(Fault::Down)?))
     }
 
-    fn read_rest(&mut self, (session, subscription): &mut Self::Connection) -> Option<Delivery> {
-        self.delivery(session, session.receive_rest(subscription))
+    fn read_rest(&mut self, (session, backlog): &mut Self::Connection) -> Option<Delivery> {
+        backlog.unsubscribe();
+        self.delivery(session, arrived(backlog))
     }
 
     fn close(&mut self, connection: Option<Self::Connection>) -> Result<()> {

@@ -22,6 +22,7 @@ macro_rules! settings {
 }
 
 mod auth;
+mod backlog;
 pub mod input;
 pub mod jetstream;
 mod message;

@@ -22,6 +22,7 @@ const LOG_INTERVAL: Duration = Duration::from_secs(1);
 pub struct Servers {
     /// How many messages a subscription holds before it drops more.
     pub backlog: usize,
+    pub log: Arc<EventLog>,
     addresses: Vec<Address>,
     max_reconnects: Option<usize>,
     tls: ClientConfig,
@@ -46,6 +47,10 @@ impl Servers {
         auth.options(&addresses)?;
         Ok(Self {
             backlog: 1 << 16,
+            log: Arc::new(EventLog {
+                service: Address::describe("NATS", &addresses),
+                last_line: Mutex::default(),
+            }),
             // The client takes 0 for no limit.
             max_reconnects: max_reconnects.and_then(|max| usize::try_from(max).ok()).map(|max| max.max(1)),
             tls: tls.client()?,
@@ -59,7 +64,7 @@ impl Servers {
     }
 
     pub fn name(&self) -> String {
-        Address::describe("NATS", &self.addresses)
+        self.log.service.clone()
     }
 
     /// While the client is still searching it tries a new one, which says why it fails.
@@ -73,7 +78,7 @@ impl Servers {
     }
 
     fn new_client(&self) -> Result<Client> {
-        let log = Arc::new(EventLog { service: self.name(), last_line: Mutex::default() });
+        let log = Arc::clone(&self.log);
         let mut options = (self.auth.options(&self.addresses)?)
             .name(self.label)
             .max_reconnects(self.max_reconnects)
@@ -95,18 +100,25 @@ impl Servers {
 }
 
 /// Logs the losses that no call returns.
-struct EventLog {
+pub struct EventLog {
     service: String,
     last_line: Mutex<Option<Instant>>,
 }
 
 impl EventLog {
     fn note(&self, event: Event) {
-        let trouble = match event {
-            Event::ServerError(error) => error.to_string(),
-            Event::SlowConsumer(_) => "messages are dropped, because too many wait to be read".to_owned(),
-            _ => return,
-        };
+        match event {
+            Event::ServerError(error) => self.write(&error.to_string()),
+            Event::SlowConsumer(_) => self.note_dropped(),
+            _ => {}
+        }
+    }
+
+    pub fn note_dropped(&self) {
+        self.write("messages are dropped, because too many wait to be read");
+    }
+
+    fn write(&self, trouble: &str) {
         let mut last_line = lock(&self.last_line);
         if last_line.is_none_or(|logged| logged.elapsed() >= LOG_INTERVAL) {
             *last_line = Some(Instant::now());

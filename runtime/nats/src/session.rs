@@ -7,7 +7,7 @@ use std::sync::{LazyLock, mpsc};
 
 use async_nats::connection::State;
 use async_nats::{Client, Message, Subject, Subscriber};
-use futures_util::{FutureExt, StreamExt};
+use futures_util::{FutureExt, Stream, StreamExt};
 use pipesmith_connector::subscriber::PATIENCE;
 use pipesmith_core::{Bytes, Error, Result, bail, error};
 use pipesmith_host::log_warn;
@@ -80,7 +80,7 @@ impl Session {
     }
 
     /// What has arrived, or else what arrives in a moment.
-    pub fn receive(&self, subscriber: &mut Subscriber) -> Result<Vec<Message>> {
+    pub fn receive(&self, subscriber: &mut (impl Stream<Item = Message> + Unpin)) -> Result<Vec<Message>> {
         let mut messages = arrived(subscriber);
         if messages.is_empty() {
             self.check()?;
@@ -128,7 +128,8 @@ fn connects(client: &Client) -> u64 {
     client.statistics().connects.load(Ordering::Relaxed)
 }
 
-fn arrived(subscriber: &mut Subscriber) -> Vec<Message> {
+/// Up to a chunk, without waiting.
+pub fn arrived(subscriber: &mut (impl Stream<Item = Message> + Unpin)) -> Vec<Message> {
     let (mut messages, mut bytes) = (Vec::new(), 0);
     while messages.len() < MAX_MESSAGES
         && bytes < MAX_CHUNK_BYTES

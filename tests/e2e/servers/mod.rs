@@ -1,7 +1,9 @@
 //! The connectors, against real servers on loopback. Run them with `tests/servers`.
 
+mod brokers;
 mod cluster;
 mod fluvio;
 mod kafka;
 mod kafka_broker;
+mod operations;
 mod support;

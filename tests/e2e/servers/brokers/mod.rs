@@ -1,0 +1,7 @@
+//! The NATS, Redis and MQTT components. Each config uses all three, so their libraries compile once.
+
+mod copying;
+mod nats_client;
+mod reading;
+mod rig;
+mod writing;
