@@ -37,14 +37,15 @@ fn assert_holds(broker: &Broker, topic: &str, format: &str, expected: &[impl ToS
 
 #[test]
 fn inputs_and_outputs_agree_with_kcat() {
-    // The broker takes less than the outputs would send.
-    let broker = Broker::start_with("", "num.partitions=3\nmessage.max.bytes=100000", &[]);
-    write_records(&broker);
-    read_records(&broker);
+    let [writer, reader] = [include_str!("kafka/outputs.yaml"), include_str!("kafka/inputs.yaml")].map(built);
+    // The broker takes less than the outputs would send, and keeps records with an old timestamp.
+    let broker =
+        Broker::start_with("", "num.partitions=3\nmessage.max.bytes=100000\nlog.retention.ms=-1", &[]);
+    write_records(&broker, &writer);
+    read_records(&broker, &reader);
 }
 
-fn write_records(broker: &Broker) {
-    let scratch = built(include_str!("kafka/outputs.yaml"));
+fn write_records(broker: &Broker, scratch: &Scratch) {
     let line =
         |to: &str, key: &str, value: &str| format!(r#"{{"to":"{to}","key":"{key}","value":"{value}"}}"#);
     let keys = ["ann", "bob", "cy", "di", "eve", "fay"];
@@ -79,9 +80,8 @@ fn write_records(broker: &Broker) {
     eventually("`created` has five partitions", || broker.partitions("created") == 5);
 }
 
-fn read_records(broker: &Broker) {
+fn read_records(broker: &Broker, scratch: &Scratch) {
     const BULK: usize = 12_000;
-    let scratch = built(include_str!("kafka/inputs.yaml"));
     let headers = ["-H", "colour=red", "-H", "colour=blue", "-H", "kafka_key=forged"];
     broker.produce("people", &[&["-p", "1", "-K:", "-z", "zstd"], &headers[..]].concat(), "ann:hello\n");
     // A header's name need not be text.
@@ -97,12 +97,12 @@ fn read_records(broker: &Broker) {
     command.env("KAFKA", &broker.address);
     let file = |name| std::fs::File::create(scratch.path(name)).unwrap();
     let mut reader = Running::start(command.stdout(file("read")).stderr(file("log")));
-    wait_for_log(&scratch, "log", "waiting for late");
+    wait_for_log(scratch, "log", "waiting for late");
     broker.produce("late", &[], "at last\n");
 
     let described = [
         "kafka hello people:1:0 lag=1 key=ann colour=blue tombstone=false time=true",
-        "kafka  people:1:1 lag=0 key=bob colour=null tombstone=true time=true",
+        "kafka  people:1:1 lag=0 key=bob colour=<nil> tombstone=true time=true",
         "headers red+blue",
         "explicit d",
         "explicit z",
@@ -165,7 +165,7 @@ fn nothing_is_lost_to_a_rebalance_a_kill_or_a_restart() {
     assert_eq!(second.terminate(), Some(0));
 }
 
-/// Its first build compiles OpenSSL, which takes minutes.
+/// Without `OPENSSL_NO_VENDOR=1`, which `tests/servers` sets, its first build compiles OpenSSL.
 #[test]
 fn tls_and_each_login_complete_a_handshake() {
     let scratch = built(include_str!("kafka/secure.yaml"));
@@ -199,7 +199,10 @@ fn tls_and_each_login_complete_a_handshake() {
 
     let wrong = [("MECHANISM", "SCRAM-SHA-512"), ("PASSWORD", "mistaken")];
     let _refused = start(&scratch, "refused.log", &logins, &wrong);
-    let _wary = start(&scratch, "wary.log", &logins, &[wrong[0], wrong[1], ("AUTHORITY", "")]);
+    let strangers = Scratch::with(&[]);
+    write_certificates(&strangers);
+    let authority = strangers.path("ca.pem").display().to_string();
+    let _wary = start(&scratch, "wary.log", &logins, &[wrong[0], wrong[1], ("AUTHORITY", &authority)]);
     wait_for_log(&scratch, "refused.log", "SASL authentication error");
     wait_for_log(&scratch, "wary.log", "certificate verify failed");
     assert!(!scratch.read("refused.log").contains("mistaken"));
