@@ -79,14 +79,14 @@ services:
 ";
     let expected = r#"digraph "shop/shout" {
   rankdir=LR;
-  n0 [label="words", shape=box, style=rounded];
-  n1 [label="sizes", shape=box, style=rounded];
+  n0 [label="sizes", shape=box, style=rounded];
+  n1 [label="words", shape=box, style=rounded];
   n3 [label="odd", shape=box, style=rounded];
   subgraph cluster_0 { label="measure";
     n2 [label="size\nmap", shape=box];
   }
-  n0 -> n2 [label="string"];
-  n2 -> n1 [label="u32"];
+  n1 -> n2 [label="string"];
+  n2 -> n0 [label="u32"];
   n2 -> n3 [label="dead letters", style=dashed];
 }
 "#;

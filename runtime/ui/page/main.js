@@ -13,7 +13,11 @@ const TOTALS = [["Read", "received"], ["Written", "sent"], ["Failed", "failed"],
 
 offerThemes();
 /** @type {Diagram} */
-const diagram = await ask("diagram");
+const diagram = await ask("diagram").catch((cause) => {
+  showStatus("Unreachable");
+  setTimeout(() => location.reload(), POLL_MILLIS);
+  throw cause;
+});
 const [frame, canvas, panel] = [byId("viewport"), byId("graph"), byId("panel")];
 const drawing = draw(diagram, canvas, frame.getBoundingClientRect());
 const polls = new History();

@@ -71,7 +71,7 @@ export function subjectOf(diagram, choice) {
 export function open(panel, subject, close) {
   const [live, incident, contents] = [element("div", ""), element("div", ""), element("div", "")];
   const names = element("div", "names", element("h2", "", subject.title), element("p", "", subject.facts.filter(Boolean).join(" · ")));
-  const code = subject.code && section("Code", element("pre", "code", ...coloured(subject.code)));
+  const code = subject.code && section("Code", element("pre", subject.code.includes("\n") ? "code lines" : "code", ...coloured(subject.code)));
   panel.replaceChildren(
     element("div", "heading", subject.badge, names, tool("close", "Close", close)),
     element("div", "body", live, incident, code, contents),

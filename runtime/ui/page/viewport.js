@@ -5,7 +5,7 @@ import { tool } from "./dom.js";
 const MARGIN = 44;
 const [SMALLEST, LARGEST_FIT, LARGEST] = [0.15, 1.3, 2.5];
 /** When the panel takes its room, the graph shrinks no further than this. */
-const READABLE = 0.6;
+const READABLE = 0.48;
 
 /** @param {HTMLElement} frame @param {HTMLElement} canvas @param {HTMLElement} controls @param {{width: number, height: number}} size */
 export function navigate(frame, canvas, controls, size) {
