@@ -16,6 +16,7 @@ mod readers;
 mod reference;
 #[cfg(feature = "server-tests")]
 mod servers;
+mod sql;
 mod stopping;
 mod storage;
 mod summary;

@@ -6,4 +6,5 @@ mod fluvio;
 mod kafka;
 mod kafka_broker;
 mod operations;
+mod sql;
 mod support;
