@@ -7,6 +7,7 @@ use hyper_util::rt::TokioIo;
 use pipesmith_core::{Bytes, Result, limits};
 use pipesmith_serve::hyper::upgrade::Upgraded;
 use tokio_tungstenite::WebSocketStream;
+use tokio_tungstenite::tungstenite::error::ProtocolError;
 pub use tokio_tungstenite::tungstenite::handshake;
 use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
 use tokio_tungstenite::tungstenite::protocol::{CloseFrame, WebSocketConfig};
@@ -41,6 +42,8 @@ pub async fn receive(
                 break;
             }
             Ok(_) => {}
+            // Many clients just hang up.
+            Err(Failure::Protocol(ProtocolError::ResetWithoutClosingHandshake)) => break,
             Err(cause @ Failure::Capacity(_)) => {
                 return Err(explained(&cause).context("past --max-message-bytes"));
             }

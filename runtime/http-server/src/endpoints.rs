@@ -4,8 +4,9 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pipesmith_core::{Result, bail};
-use pipesmith_host::{log_debug, log_info};
+use pipesmith_host::log_info;
 use pipesmith_http_common::within;
+use pipesmith_metrics::run;
 use pipesmith_serve::tokio::sync::watch;
 use pipesmith_serve::{Cors, Identity, Mount, Request, Response, Router, listen, runtime};
 
@@ -51,6 +52,11 @@ impl Endpoints {
             _ => {
                 let identity = uses_tls.then(|| Identity { cert_file, key_file, ..Identity::default() });
                 let listener = listen(address, identity.as_ref())?;
+                let opened = listener.clone();
+                run::at_start(move || {
+                    opened.start();
+                    Ok(())
+                });
                 (
                     listener.router,
                     format!("{}://{}", if uses_tls { "https" } else { "http" }, listener.address),
@@ -84,22 +90,23 @@ impl Endpoints {
         } else {
             self.router.mount_pattern(path, move |path| matcher.matches(path), handler)?
         });
-        log_info!("serving {}{path}", self.origin);
+        let url = format!("{}{path}", self.origin);
+        // The config's logger is not in place before then.
+        run::at_start(move || {
+            log_info!("serving {url}");
+            Ok(())
+        });
         Ok(())
     }
 
     /// Components that share an address rarely all change a path that they don't use. The first keeps it.
     pub fn unless_taken<'a>(&self, path: &'a str, default: &str) -> &'a str {
-        if path == default && self.router.paths().iter().any(|taken| taken == path) {
-            log_debug!("{path} is served by another component");
-            return "";
-        }
-        path
+        if path == default && self.router.paths().iter().any(|taken| taken == path) { "" } else { path }
     }
 
     pub fn close(&mut self) -> Result<()> {
         self.sessions.0.send_replace(true);
-        self.mounts.drain(..).for_each(|mount| mount.close(CLOSE_TIMEOUT));
+        self.mounts.drain(..).for_each(|mount| mount.finish(CLOSE_TIMEOUT));
         _ = runtime()?.block_on(within(CLOSE_TIMEOUT, self.sessions.0.closed()));
         Ok(())
     }

@@ -35,6 +35,17 @@ pub struct Listener {
     pub address: SocketAddr,
     pub uses_tls: bool,
     pub router: Router,
+    unstarted: Arc<Mutex<Option<Start>>>,
+}
+
+/// Begins to accept connections. Until then they wait in the system's queue.
+type Start = Box<dyn FnOnce() + Send>;
+
+impl Listener {
+    /// To be called once every path is mounted, so that no early request gets 404.
+    pub fn start(&self) {
+        lock(&self.unstarted).take().into_iter().for_each(|start| start());
+    }
 }
 
 /// The other end of a request's connection.
@@ -70,20 +81,31 @@ pub fn listen(address: &str, identity: Option<&Identity>) -> Result<Listener> {
         return Ok(listener.clone());
     }
     let router = Router::default();
-    let bound = bind(address, identity, router.clone())?;
-    let listener = Listener { address: bound, uses_tls: identity.is_some(), router };
+    let (bound, start) = prepare(address, identity, Arc::new(router.clone()))?;
+    let unstarted = Arc::new(Mutex::new(Some(start)));
+    let listener = Listener { address: bound, uses_tls: identity.is_some(), router, unstarted };
     listeners.push((address.to_owned(), listener.clone()));
     Ok(listener)
 }
 
 /// Gives every request on an address to one handler, for the rest of the process.
 pub fn bind(address: &str, identity: Option<&Identity>, handler: impl Handler) -> Result<SocketAddr> {
+    let (bound, start) = prepare(address, identity, Arc::new(handler))?;
+    start();
+    Ok(bound)
+}
+
+fn prepare(
+    address: &str,
+    identity: Option<&Identity>,
+    handler: Arc<dyn Handler>,
+) -> Result<(SocketAddr, Start)> {
     let tls = identity.map(Identity::server).transpose()?.map(|config| TlsAcceptor::from(Arc::new(config)));
     let (runtime, socket) = (runtime()?, bind_tcp(address)?);
     let (_entered, bound) = (runtime.enter(), socket.local_addr()?);
     socket.set_nonblocking(true)?;
-    runtime.spawn(accept(TcpListener::from_std(socket)?, tls, Arc::new(handler)));
-    Ok(bound)
+    let socket = TcpListener::from_std(socket)?;
+    Ok((bound, Box::new(move || _ = runtime.spawn(accept(socket, tls, handler)))))
 }
 
 /// Opens `HOST:PORT`, or `:PORT` on every interface.

@@ -25,9 +25,8 @@ struct Route {
     peers: Mutex<HashMap<u64, Peer>>,
 }
 
-/// A path that is served, until it is closed or the process ends.
+/// A path that is served until the process ends.
 pub struct Mount {
-    router: Router,
     route: Arc<Route>,
 }
 
@@ -75,7 +74,7 @@ impl Router {
         }
         let route = Arc::new(Route { path: path.to_owned(), pattern, handler, peers: Mutex::default() });
         routes.push(Arc::clone(&route));
-        Ok(Mount { router: self.clone(), route })
+        Ok(Mount { route })
     }
 
     fn find(&self, path: &str) -> Option<Arc<Route>> {
@@ -105,9 +104,9 @@ impl Handler for Router {
 }
 
 impl Mount {
-    /// Stops serving the path, and waits at most `patience` for its answers to be sent.
-    pub fn close(self, patience: Duration) {
-        lock(&self.router.0).retain(|route| !Arc::ptr_eq(route, &self.route));
+    /// Waits at most `patience` for its answers to be sent. The path stays, since a client that is told
+    /// 503 tries again later, and one that is told 404 gives up.
+    pub fn finish(self, patience: Duration) {
         let peers = std::mem::take(&mut *lock(&self.route.peers));
         peers.values().for_each(Peer::close_after_answer);
         let closed = async {

@@ -22,9 +22,11 @@ fn those_who_name_one_address_share_its_paths() {
     first.router.mount_pattern("/", |_| true, says("any")).unwrap();
     let exact = second.router.mount("/a b", says("exact")).unwrap();
     assert!(first.router.mount("/a b", says("again")).is_err());
+    second.start();
     assert!(ask(first.address, "GET /a%20b?c HTTP/1.1").ends_with("exact"));
-    exact.close(Duration::from_secs(60));
-    assert!(ask(first.address, "GET /a%20b HTTP/1.1").ends_with("any"));
+    assert!(ask(first.address, "GET /c HTTP/1.1").ends_with("any"));
+    exact.finish(Duration::from_secs(60));
+    assert!(ask(first.address, "GET /a%20b HTTP/1.1").ends_with("exact"));
 }
 
 #[test]

@@ -47,7 +47,12 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
         (Address::parse(network, &text)?, (network == Network::Tls).then(|| tls.config()).transpose()?);
     let socket = listen(&address).map_err(|cause| error!("cannot listen on {text}: {cause}"))?;
     let bound = socket.local_addr()?.as_socket().map_or(text, |bound| bound.to_string());
-    log_info!("listening for {network} on {bound}");
+    let announcement = format!("listening for {network} on {bound}");
+    // The config's logger is not in place before then.
+    pipesmith_metrics::run::at_start(move || {
+        log_info!("{announcement}");
+        Ok(())
+    });
     if let Some(cache) = address_cache {
         let owner = if site.label.is_empty() { "socket_server" } else { site.label };
         cache.set(format!("{owner}_address").as_bytes(), bound.into(), None)?;
