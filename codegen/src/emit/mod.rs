@@ -149,6 +149,20 @@ pub fn identifier(name: &str) -> Ident {
     if keyword { format_ident!("r#{name}") } else { format_ident!("{name}") }
 }
 
+/// A `Vec` of items that may use `?`. In an array literal each `?` would have its own code to drop the
+/// items before it, and the build's time would grow with the square of their number.
+fn list(items: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    let items: Vec<_> = items.into_iter().collect();
+    if items.len() < 2 {
+        return quote!(Vec::from([#(#items),*]));
+    }
+    quote!({
+        let mut list = Vec::new();
+        #(list.push(#items);)*
+        list
+    })
+}
+
 pub fn optional(value: Option<TokenStream>) -> TokenStream {
     value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
 }

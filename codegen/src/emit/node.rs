@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use super::{Emitter, identifier, operations, optional};
+use super::{Emitter, identifier, list, operations, optional};
 use crate::components::{Field, Presence, Type};
 use crate::env::Template;
 use crate::graph::chain::Site;
@@ -33,14 +33,13 @@ pub fn site(Site { name, label, path }: &Site) -> TokenStream {
 pub fn processors(emitter: &mut Emitter, nodes: &[Node]) -> TokenStream {
     let Some(first) = nodes.first() else { return quote!(pipesmith::pipeline::Processors::new(Vec::new())) };
     let name = emitter.name("processors", first.span);
-    let built: Vec<_> = nodes.iter().map(|node| component(emitter, node)).collect();
+    let built = list(nodes.iter().map(|node| component(emitter, node)));
     emitter.item(quote! {
         #[allow(unused_variables)]
         fn #name(
             resources: &pipesmith::pipeline::Resources,
         ) -> pipesmith::core::Result<pipesmith::pipeline::Processors> {
-            let mut list = Vec::new();
-            #(list.push(#built);)*
+            let list = #built;
             Ok(pipesmith::pipeline::Processors::new(list))
         }
     });
@@ -85,13 +84,12 @@ pub(super) fn setting(emitter: &mut Emitter, setting: &Setting, ty: Type, place:
         (Value::Processors(nodes), _) => processors(emitter, nodes),
         (Value::Rust(function), _) => super::rust::processor(emitter, function, setting.span),
         (Value::Schema(ty), _) => {
-            let schema = super::schema::schema(emitter, ty, setting.span);
+            let schema = super::schema::schema(emitter, ty, &[], setting.span);
             quote!(&#schema)
         }
         (Value::Code(code), _) => code.clone(),
         (Value::List(items), Type::List(item_type)) => {
-            let items = items.iter().map(|item| self::setting(emitter, item, *item_type, place));
-            quote!(vec![#(#items),*])
+            list(items.iter().map(|item| self::setting(emitter, item, *item_type, place)))
         }
         (Value::Map(entries), Type::Map(value_type)) => {
             let entries = entries.iter().map(|(key, value)| {
@@ -102,7 +100,7 @@ pub(super) fn setting(emitter: &mut Emitter, setting: &Setting, ty: Type, place:
                 let value = self::setting(emitter, value, *value_type, place);
                 quote!((#key, #value))
             });
-            quote!(vec![#(#entries),*])
+            list(entries)
         }
         (Value::Object(_), Type::Object("", _)) => quote!(()),
         (Value::Object(_), Type::Object(name, fields)) => object(emitter, setting, name, fields, place),

@@ -15,8 +15,24 @@ use crate::graph::chain::Step;
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Selection {
     pub paths: Vec<Vec<String>>,
+    /// For each path, whether only some messages have it read, so that decoding it can wait until then.
+    pub deferred: Vec<bool>,
     /// Whether all of the payload is parsed instead.
     pub whole: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Slot<'s> {
+    pub index: usize,
+    pub path: &'s [String],
+    pub is_deferred: bool,
+}
+
+impl Slot<'_> {
+    /// The same slot, seen from within the first key of its path.
+    pub fn below(&self) -> Self {
+        Self { path: &self.path[1..], ..*self }
+    }
 }
 
 impl Selection {
@@ -30,6 +46,12 @@ impl Selection {
         let mut reads = Reads::default();
         reads.steps(steps);
         reads.into_selection()
+    }
+
+    /// Each path with its slot, in order.
+    pub fn slots(&self) -> Vec<Slot<'_>> {
+        let paths = self.paths.iter().zip(&self.deferred).enumerate();
+        paths.map(|(index, (path, &is_deferred))| Slot { index, path, is_deferred }).collect()
     }
 
     /// The slot that holds `path` or a parent of it, and how many segments that covers.
@@ -54,6 +76,7 @@ pub fn json_path(call: &Call) -> Option<Vec<&str>> {
 #[derive(Default)]
 struct Reads {
     paths: BTreeSet<Vec<String>>,
+    occasional: BTreeSet<Vec<String>>,
     /// All of the payload is parsed anyway, so a selection would only scan it twice.
     whole: bool,
 }
@@ -75,9 +98,15 @@ impl Context {
 
 impl Reads {
     fn into_selection(self) -> Selection {
-        let mut paths: Vec<_> = if self.whole { Vec::new() } else { self.paths.into_iter().collect() };
+        if self.whole {
+            return Selection { whole: true, ..Selection::default() };
+        }
+        let mut paths: Vec<_> = self.paths.union(&self.occasional).cloned().collect();
         paths.dedup_by(|path, kept| begins_with(path, kept));
-        Selection { paths, whole: self.whole }
+        let is_deferred = |path: &Vec<String>| {
+            !self.paths.range(path.clone()..).next().is_some_and(|usual| begins_with(usual, path))
+        };
+        Selection { deferred: paths.iter().map(is_deferred).collect(), paths, whole: false }
     }
 
     /// Gives whether later steps may still see the incoming payload.
@@ -111,7 +140,7 @@ impl Reads {
     fn occasional(&mut self, steps: &[Step]) {
         let mut reads = Self::default();
         reads.steps(steps);
-        self.paths.extend(reads.into_selection().paths);
+        self.occasional.extend(reads.into_selection().paths);
     }
 
     fn statements(&mut self, statements: &[Statement]) {

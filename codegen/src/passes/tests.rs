@@ -122,3 +122,13 @@ fn a_shape_is_known_when_assignments_cannot_meet() {
     assert_eq!(fields("root.a.b = 1\nroot.a.b = deleted()"), None);
     assert_eq!(fields("meta k = 1"), None);
 }
+
+#[test]
+fn what_only_a_case_reads_is_deferred() {
+    let list = "[{mapping: meta a = this.a.b}, {switch: [{check: this.c, processors: [{mapping: 'root = [this.a, this.c, this.d]'}]}]}]";
+    let selection = Selection::of_steps(&last_chain(list, "").steps);
+    assert_eq!(
+        (dotted(&selection.paths).as_str(), &selection.deferred[..]),
+        ("a c d", &[false, false, true][..])
+    );
+}

@@ -40,6 +40,7 @@ pub fn assign_field<'a>(
 }
 
 /// `$name`
+#[inline]
 pub fn variable<'a>(value: Value<'a>, name: &str) -> Result<Value<'a>> {
     if is_present(&value) { Ok(value) } else { Err(undefined(name.as_bytes())) }
 }

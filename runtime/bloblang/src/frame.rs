@@ -84,6 +84,7 @@ impl<'a> Frame<'a> {
         &self.batch[self.index]
     }
 
+    #[inline(always)]
     pub(crate) fn set_payload(&self, payload: Payload<'a>) {
         self.payload.set(payload);
         self.document.set(None);
@@ -92,6 +93,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs the statements of a mapping, and names the line of the one that fails.
+    #[inline(always)]
     pub(crate) fn execute(&self, body: Body, root: Value<'a>) -> Result<Value<'a>> {
         body(self, root).map_err(|error| assign::failed_at(self.line.get(), &error))
     }
@@ -103,10 +105,15 @@ impl<'a> Frame<'a> {
     }
 
     /// The whole payload as a document.
+    #[inline]
     pub fn this(&self) -> Result<Value<'a>> {
-        if let Some(document) = self.document.get() {
-            return Ok(document);
+        match self.document.get() {
+            Some(document) => Ok(document),
+            None => self.read_document(),
         }
+    }
+
+    fn read_document(&self) -> Result<Value<'a>> {
         if let Some(error) = &*self.unreadable.borrow() {
             return Err(error.clone());
         }
@@ -138,24 +145,46 @@ impl<'a> Frame<'a> {
     }
 
     /// The value at `segments` in the payload, which the selection puts in `slot`.
+    #[inline(always)]
     pub fn selected(&self, slot: usize, segments: &[&[u8]]) -> Result<Value<'a>> {
+        self.slot(slot, segments).copied()
+    }
+
+    /// A reference is returned in a register, where a value would pass through memory.
+    #[inline(never)]
+    fn slot(&self, slot: usize, segments: &[&[u8]]) -> Result<&'a Value<'a>> {
         match self.slots.get().get(slot) {
-            Some(value) => Ok(*value),
-            None => self.select(slot, segments),
+            Some(value) if !matches!(value, Value::Bytes(_)) => Ok(value),
+            _ => self.fill_slot(slot, segments),
         }
     }
 
+    /// A failure is left to the full parse at the end, so that its text is the same either way.
     #[inline(never)]
-    fn select(&self, slot: usize, segments: &[&[u8]]) -> Result<Value<'a>> {
-        if let (Some(bytes), Some(reads)) = (self.unread_bytes(), self.reads) {
+    fn fill_slot(&self, slot: usize, segments: &[&[u8]]) -> Result<&'a Value<'a>> {
+        if self.slots.get().is_empty()
+            && let (Some(bytes), Some(reads)) = (self.unread_bytes(), self.reads)
+        {
             let slots = self.arena.filled(reads.slots, Value::Null);
-            // A failure is left to the full parse below, so that its text is the same either way.
             if json::select(bytes, reads.selection, slots, self.arena).is_ok() {
                 self.slots.set(slots);
-                return Ok(self.slots.get()[slot]);
             }
         }
-        Ok(path::get(self.this()?, segments, self.arena))
+        match self.slots.get().get(slot) {
+            Some(Value::Bytes(deferred)) => {
+                if let Ok(value) = json::parse(deferred, self.arena) {
+                    let slots = self.arena.slice(self.slots.get());
+                    slots[slot] = value;
+                    self.slots.set(slots);
+                    return Ok(&self.slots.get()[slot]);
+                }
+            }
+            Some(value) => return Ok(value),
+            None => {}
+        }
+        let (first, rest) = segments.split_first().expect("a slot holds a part of the payload");
+        let first = path::reach(self.this()?, first, self.arena);
+        Ok(rest.iter().fold(first, |value, segment| path::reach(*value, segment, self.arena)))
     }
 
     /// The payload's bytes, if parsing them is the only way to its document and has not been tried.
@@ -170,6 +199,7 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[inline]
     pub(crate) fn unpack(&self, entries: Entries<'a>) -> &'a [Entry<'a>] {
         entries.unwrap_or_else(|| self.message().metadata.entries(self.arena))
     }

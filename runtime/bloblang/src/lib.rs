@@ -35,6 +35,7 @@ pub mod glue {
     pub use crate::maps::Map;
     pub use crate::operators::*;
     pub use crate::program::{Body, Reads};
+    pub use crate::require::Decoding;
     pub use crate::statics::{Fixed, Prepared};
     pub use crate::steps::Flow;
     pub use crate::{Chain, Mapping};

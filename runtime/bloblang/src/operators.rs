@@ -11,7 +11,7 @@ enum Operands {
     Floats(f64, f64),
 }
 
-#[inline]
+#[inline(always)]
 fn operands(left: Value, right: Value) -> Option<Operands> {
     use Value::{Float, Int, Uint};
     Some(match (left.numeric(), right.numeric()) {
@@ -79,26 +79,39 @@ pub fn remainder<'a>(left: Value, right: Value) -> Result<Value<'a>> {
     }
 }
 
+#[inline]
 pub fn less(arena: &Arena, left: Value, right: Value) -> Result<bool> {
     Ok(compare(arena, left, right)?.is_some_and(Ordering::is_lt))
 }
 
+#[inline]
 pub fn less_or_equal(arena: &Arena, left: Value, right: Value) -> Result<bool> {
     Ok(compare(arena, left, right)?.is_some_and(Ordering::is_le))
 }
 
+#[inline]
 pub fn greater(arena: &Arena, left: Value, right: Value) -> Result<bool> {
     Ok(compare(arena, left, right)?.is_some_and(Ordering::is_gt))
 }
 
+#[inline]
 pub fn greater_or_equal(arena: &Arena, left: Value, right: Value) -> Result<bool> {
     Ok(compare(arena, left, right)?.is_some_and(Ordering::is_ge))
 }
 
 /// `None` where a NaN is involved.
 fn compare(arena: &Arena, left: Value, right: Value) -> Result<Option<Ordering>> {
-    let order = match (left.numeric(), right.numeric()) {
-        (Value::Int(left), Value::Int(right)) => left.cmp(&right),
+    match (left.numeric(), right.numeric()) {
+        (Value::Int(left), Value::Int(right)) => Ok(Some(left.cmp(&right))),
+        (Value::Float(left), Value::Int(right)) => Ok(left.partial_cmp(&(right as f64))),
+        (Value::Float(left), Value::Float(right)) => Ok(left.partial_cmp(&right)),
+        (left, right) => compare_others(arena, left, right),
+    }
+}
+
+#[inline(never)]
+fn compare_others(arena: &Arena, left: Value, right: Value) -> Result<Option<Ordering>> {
+    let order = match (left, right) {
         (Value::Uint(left), Value::Uint(right)) => left.cmp(&right),
         (Value::Int(left), Value::Uint(right)) => i128::from(left).cmp(&right.into()),
         (Value::Uint(left), Value::Int(right)) => i128::from(left).cmp(&right.into()),
@@ -141,6 +154,7 @@ fn text<'a>(arena: &'a Arena, value: Value<'a>) -> Option<&'a [u8]> {
 }
 
 /// The operand of `!` and the condition of an `if` statement, which take nothing but a bool.
+#[inline]
 pub fn strict_bool(value: Value) -> Result<bool> {
     match value {
         Value::Bool(truth) => Ok(truth),
@@ -149,6 +163,7 @@ pub fn strict_bool(value: Value) -> Result<bool> {
 }
 
 /// The condition of an `if` expression, where null is false.
+#[inline]
 pub fn condition(value: Value) -> Result<bool> {
     if matches!(value, Value::Null) { Ok(false) } else { strict_bool(value) }
 }
@@ -160,6 +175,7 @@ pub fn is_true(value: Value) -> bool {
 }
 
 /// The left of `|` or `or`, unless the right is to replace it.
+#[inline]
 pub fn usable(left: Result<Value<'_>>) -> Option<Value<'_>> {
     left.ok().filter(|value| !matches!(value, Value::Null | Value::Deleted | Value::Nothing))
 }

@@ -85,6 +85,7 @@ impl<'a> Frame<'a> {
     }
 
     /// Runs a mapping as a condition. What it writes to metadata is discarded.
+    #[inline]
     pub(crate) fn test(&self, body: Body) -> Result<bool> {
         let metadata = self.metadata.get();
         self.incoming_metadata.set(metadata);
@@ -92,6 +93,7 @@ impl<'a> Frame<'a> {
         self.metadata.set(metadata);
         // The condition is the message that the mapping would make, read as a document.
         let verdict = match root? {
+            Value::Bool(verdict) => return Ok(verdict),
             Value::Deleted => bail!("expected a bool from the check, but it deleted the message"),
             Value::Nothing => self.this()?,
             text @ (Value::String(bytes) | Value::Bytes(bytes)) => {
@@ -105,12 +107,14 @@ impl<'a> Frame<'a> {
         }
     }
 
+    #[inline(always)]
     fn begin(&self, site: &'static Site) -> Undo<'a> {
         self.settle();
         self.incoming_metadata.set(self.metadata.get());
         Undo { payload: self.payload.get(), metadata: self.metadata.get(), site }
     }
 
+    #[inline(always)]
     fn commit(&self, root: Value<'a>, undo: Undo<'a>) -> Flow {
         match root {
             Value::Deleted => return Flow::Break(()),
@@ -124,6 +128,7 @@ impl<'a> Frame<'a> {
         Flow::Continue(())
     }
 
+    #[cold]
     pub(crate) fn flag(&self, error: Error, site: &'static Site) {
         log_error!("{}: {error}", site.path);
         pipesmith_metrics::step_failed(site, &error);
@@ -169,27 +174,35 @@ fn is_plainly_writable(document: Value) -> bool {
     const DEPTH: u32 = 64;
     const BYTES: usize = 1 << 20;
 
-    fn look(value: Value, depth: u32, size: &mut usize) -> bool {
+    #[inline(always)]
+    fn look(value: &Value, depth: u32, size: &mut usize) -> bool {
         *size += size_of::<Value>();
-        let plain = match value {
-            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Uint(_) => true,
-            Value::Float(float) => float.is_finite(),
+        match *value {
             Value::Number(text) | Value::String(text) | Value::Bytes(text) => {
                 *size += text.len();
                 true
             }
-            Value::Array(items) => depth < DEPTH && items.iter().all(|item| look(*item, depth + 1, size)),
-            Value::Object(entries) => {
-                depth < DEPTH
-                    && entries.iter().all(|entry| {
-                        *size += entry.key.len();
-                        look(entry.value, depth + 1, size)
-                    })
-            }
-            Value::Timestamp(_) | Value::Deleted | Value::Nothing => false,
-        };
-        plain && *size < BYTES
+            Value::Null | Value::Bool(_) | Value::Int(_) | Value::Uint(_) => true,
+            _ => look_closer(value, depth, size),
+        }
     }
 
-    look(document, 0, &mut 0)
+    fn look_closer(value: &Value, depth: u32, total: &mut usize) -> bool {
+        let mut size = *total;
+        let plain = match *value {
+            Value::Float(float) => float.is_finite(),
+            _ if depth == DEPTH || size >= BYTES => false,
+            Value::Array(items) => items.iter().all(|item| look(item, depth + 1, &mut size)),
+            Value::Object(entries) => entries.iter().all(|entry| {
+                size += entry.key.len();
+                look(&entry.value, depth + 1, &mut size)
+            }),
+            _ => false,
+        };
+        *total = size;
+        plain
+    }
+
+    let mut size = 0;
+    look(&document, 0, &mut size) && size < BYTES
 }

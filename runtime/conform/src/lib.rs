@@ -1,10 +1,13 @@
 //! Checks a pipeline's messages against their declared types, and never rewrites them.
 //!
 //! The compiler writes each type as a static [`Shape`]. A message that fits is usually known to
-//! from the scanner's tokens alone (`glance`); any other is decoded, for a `verdict` that names the field.
+//! from the scanner's tokens alone (`glance`), in the same walk that decodes what is read (`reading`).
+//! Any other is decoded whole, for a `verdict` that names the field.
 
 mod glance;
 pub mod output;
+mod properties;
+mod reading;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -13,6 +16,7 @@ mod verdict;
 use pipesmith_bloblang::Requirement;
 use pipesmith_core::json::{self, View};
 use pipesmith_core::{Arena, Result, Value};
+pub use properties::Properties;
 pub use shape::{Member, Shape};
 
 /// A declared type, under the name that `schema` gives it.
@@ -23,7 +27,7 @@ pub struct Schema {
 
 impl Schema {
     fn check_json(&self, content: &[u8], arena: &Arena) -> Result<()> {
-        match json::inspect(content, arena, |document| self.admits(document)) {
+        match json::inspect(content, arena, |document| self.admits(document, &mut [])) {
             Ok(true) => Ok(()),
             _ => self.check(json::parse(content, arena)),
         }
@@ -31,8 +35,13 @@ impl Schema {
 }
 
 impl Requirement for Schema {
-    fn admits(&self, document: View) -> bool {
-        glance::fits(self.shape, document)
+    fn admits<'a>(&self, document: View<'_, 'a>, slots: &mut [Value<'a>]) -> bool {
+        glance::fits(self.shape, document, slots)
+    }
+
+    fn read<'a>(&self, document: View<'_, 'a>) -> Option<Value<'a>> {
+        let mut value = Value::Null;
+        (document.reserve().is_ok() && reading::read(self.shape, document, &mut value)).then_some(value)
     }
 
     fn check(&self, document: Result<Value>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! A declared type as static data.
 
-use pipesmith_core::object;
+use crate::properties::{Properties, head_of};
 
 pub enum Shape {
     Null,
@@ -19,7 +19,7 @@ pub enum Shape {
     List(&'static Shape),
     Pair(&'static Shape, &'static Shape),
     /// Keys that it doesn't declare may hold anything.
-    Object(&'static [Member]),
+    Object(&'static Properties),
     /// `"name"` or `{"name": payload}`.
     Tagged(&'static [Member]),
     /// The payload of any one variant.
@@ -30,24 +30,30 @@ pub enum Shape {
 pub struct Member {
     pub(crate) name: &'static str,
     pub(crate) shape: &'static Shape,
-    prefix: u64,
+    pub(crate) keep: Keep,
+    pub(crate) head: u64,
+}
+
+/// What a check does with a property's value, as `Selected` does with a key's.
+#[derive(Clone, Copy)]
+pub(crate) enum Keep {
+    Nothing,
+    Slot(usize),
+    Deferred(usize),
 }
 
 impl Member {
     pub const fn new(name: &'static str, shape: &'static Shape) -> Self {
-        Self { name, shape, prefix: object::prefix(name.as_bytes()) }
+        Self { name, shape, keep: Keep::Nothing, head: head_of(name) }
     }
-}
 
-/// The index of the member called `name`.
-#[inline(always)]
-pub(crate) fn position(members: &[Member], name: &[u8]) -> Option<usize> {
-    let prefix = object::prefix(name);
-    members.iter().position(|member| {
-        member.prefix == prefix
-            && member.name.len() == name.len()
-            && (name.len() <= size_of_val(&prefix) || member.name.as_bytes() == name)
-    })
+    pub const fn slot(self, slot: usize) -> Self {
+        Self { keep: Keep::Slot(slot), ..self }
+    }
+
+    pub const fn deferred(self, slot: usize) -> Self {
+        Self { keep: Keep::Deferred(slot), ..self }
+    }
 }
 
 /// A number's text as an integer, which has no point and no exponent. Magnitudes saturate beyond 64 bits.

@@ -2,7 +2,7 @@
 
 use pipesmith_core::{Error, Value, error};
 
-use crate::shape::{Member, Shape, integer, position};
+use crate::shape::{Member, Shape, integer};
 
 pub(crate) struct Unfit<'s> {
     /// From the inside out.
@@ -32,7 +32,7 @@ pub(crate) fn fit<'s>(shape: &'s Shape, value: Value) -> Result<(), Unfit<'s>> {
         (Shape::Pair(first, second), Value::Array(&[key, value])) => {
             fit_at(&0, first, key).and_then(|()| fit_at(&1, second, value))
         }
-        (Shape::Object(members), Value::Object(_)) => members.iter().try_for_each(|member| {
+        (Shape::Object(properties), Value::Object(_)) => properties.members.iter().try_for_each(|member| {
             fit_at(&member.name, member.shape, value.get(member.name.as_bytes()).unwrap_or(Value::Nothing))
         }),
         (Shape::Tagged(variants), Value::String(name)) => {
@@ -58,7 +58,7 @@ fn fit_at<'s>(segment: &dyn ToString, shape: &'s Shape, value: Value) -> Result<
 }
 
 fn fit_variant<'s>(variants: &'s [Member], name: &[u8], payload: Value) -> Option<Result<(), Unfit<'s>>> {
-    let variant = &variants[position(variants, name)?];
+    let variant = variants.iter().find(|variant| variant.name.as_bytes() == name)?;
     Some(fit_at(&variant.name, variant.shape, payload))
 }
 

@@ -52,9 +52,15 @@ impl Arena {
     /// Lends an empty arena, whose memory this thread reuses. Calls may nest.
     #[inline]
     pub fn with<R>(work: impl FnOnce(&Arena) -> R) -> R {
+        Self::with_mut(|arena| work(arena))
+    }
+
+    /// As [`Self::with`], for work that resets the arena as it goes.
+    #[inline]
+    pub fn with_mut<R>(work: impl FnOnce(&mut Arena) -> R) -> R {
         let mut arena = IDLE.take().unwrap_or_default();
         IDLE.set(arena.next_idle.take());
-        let result = work(&arena);
+        let result = work(&mut arena);
         arena.reset();
         arena.next_idle = IDLE.take();
         IDLE.set(Some(arena));
@@ -102,6 +108,12 @@ impl Arena {
     #[inline]
     pub fn filled<T: Copy>(&self, len: usize, item: T) -> &mut [T] {
         self.bump.alloc_slice_fill_copy(len, item)
+    }
+
+    /// A slice of what `item` gives for each index, in order.
+    #[inline(always)]
+    pub fn generate<T: Copy>(&self, len: usize, item: impl FnMut(usize) -> T) -> &mut [T] {
+        self.bump.alloc_slice_fill_with(len, item)
     }
 
     #[inline]

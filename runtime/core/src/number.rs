@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::Value;
+use crate::object;
 
 /// The magnitudes that `string()` shows without an exponent.
 pub(crate) const PLAIN_POSITIONAL: Range<f64> = 1e-4..1e6;
@@ -39,6 +39,10 @@ fn write_float(float: f64, positional: Range<f64>, exponent_digits: usize, out: 
         return out.extend_from_slice(name.as_bytes());
     }
     if float == 0.0 || positional.contains(&float.abs()) {
+        // Arithmetic gives floats, and most of them are whole.
+        if float != 0.0 && float == f64::from(float as i32) {
+            return write_int(float as i64, out);
+        }
         let mut buffer = zmij::Buffer::new();
         let text = buffer.format_finite(float);
         if text.as_bytes().contains(&b'e') {
@@ -52,46 +56,94 @@ fn write_float(float: f64, positional: Range<f64>, exponent_digits: usize, out: 
     out.extend_from_slice(format!("{mantissa}e{sign}{digits:0>exponent_digits$}").as_bytes());
 }
 
+/// A number that was read. Both kinds hold an integer, so that it is returned in registers.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Parsed {
+    Int(i64),
+    Float(u64),
+}
+
 /// The value of a JSON number: an `Int` if it is written as one and fits, else a finite `Float`.
-#[inline]
-pub(crate) fn parse_json(text: &[u8]) -> Option<Value<'static>> {
-    parse_short_decimal(text).or_else(|| parse_long_decimal(text))
+pub(crate) fn parse_json(text: &[u8]) -> Option<Parsed> {
+    match text {
+        [b'-', digits @ ..] => match parse_short_decimal(digits) {
+            Some(Parsed::Int(int)) => Some(Parsed::Int(-int)),
+            Some(Parsed::Float(bits)) => Some(Parsed::Float((-f64::from_bits(bits)).to_bits())),
+            None => parse_long_decimal(text),
+        },
+        _ => parse_short_decimal(text).or_else(|| parse_long_decimal(text)),
+    }
 }
 
 /// Up to 15 digits and a power of ten are both exact as floats, so their quotient is rounded correctly.
-#[inline]
-fn parse_short_decimal(text: &[u8]) -> Option<Value<'static>> {
+#[inline(always)]
+fn parse_short_decimal(text: &[u8]) -> Option<Parsed> {
     const POWERS: [f64; 15] =
         [1e0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14];
-    let (negative, digits) = text.strip_prefix(b"-").map_or((false, text), |digits| (true, digits));
-    if digits.is_empty() || digits.len() > POWERS.len() {
-        return None;
-    }
-    let (mut mantissa, mut decimals) = (0, None);
-    for (index, &byte) in digits.iter().enumerate() {
-        match byte {
-            b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
-            b'.' if decimals.is_none() => decimals = Some(digits.len() - index - 1),
-            _ => return None,
-        }
-    }
+    let (mantissa, decimals) = match text.len() {
+        1..=8 => digits_in_word(text)?,
+        9..=15 => digits_one_by_one(text)?,
+        _ => return None,
+    };
     Some(match decimals {
-        None => Value::Int(if negative { -mantissa } else { mantissa }),
-        Some(decimals) => {
-            let magnitude = mantissa as f64 / POWERS[decimals];
-            Value::Float(if negative { -magnitude } else { magnitude })
-        }
+        None => Parsed::Int(mantissa),
+        Some(decimals) => Parsed::Float((mantissa as f64 / POWERS[decimals]).to_bits()),
     })
 }
 
-fn parse_long_decimal(text: &[u8]) -> Option<Value<'static>> {
+/// The digits as one integer, and how many of them follow a point.
+#[inline(always)]
+fn digits_one_by_one(text: &[u8]) -> Option<(i64, Option<usize>)> {
+    let (mut mantissa, mut decimals) = (0, None);
+    for (index, &byte) in text.iter().enumerate() {
+        match byte {
+            b'0'..=b'9' => mantissa = mantissa * 10 + i64::from(byte - b'0'),
+            b'.' if decimals.is_none() => decimals = Some(text.len() - index - 1),
+            _ => return None,
+        }
+    }
+    Some((mantissa, decimals))
+}
+
+/// The same for one to eight bytes, without a loop whose end the processor would have to guess.
+#[inline(always)]
+fn digits_in_word(text: &[u8]) -> Option<(i64, Option<usize>)> {
+    const EACH: u64 = u64::from_be_bytes([1; 8]);
+    // A digit in each byte, with the last in the lowest.
+    let mut digits = (object::prefix(text) ^ (EACH * u64::from(b'0'))) >> (64 - 8 * text.len());
+    let others = (digits | digits.wrapping_add(EACH * (0x80 - 10))) & (EACH * 0x80);
+    let mut decimals = None;
+    if others != 0 {
+        let point = others.trailing_zeros() - 7;
+        if !others.is_power_of_two() || (digits >> point) as u8 != b'.' ^ b'0' {
+            return None;
+        }
+        let fraction = (1 << point) - 1;
+        digits = digits & fraction | digits >> 8 & !fraction;
+        decimals = Some(point as usize / 8);
+    }
+    let pairs = (digits + (digits >> 8) * 10) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs + (pairs >> 16) * 100) & 0x0000_ffff_0000_ffff;
+    Some((((fours & 0xffff) + (fours >> 32) * 10_000).cast_signed(), decimals))
+}
+
+#[inline(never)]
+fn parse_long_decimal(text: &[u8]) -> Option<Parsed> {
     let text = str::from_utf8(text).ok()?;
-    let float = || text.parse().ok().filter(|float: &f64| float.is_finite()).map(Value::Float);
-    text.parse().ok().map(Value::Int).or_else(float)
+    let float = || text.parse().ok().filter(|float: &f64| float.is_finite()).map(f64::to_bits);
+    text.parse().ok().map(Parsed::Int).or_else(|| float().map(Parsed::Float))
 }
 
 /// As Go's `ParseFloat`: decimal, hexadecimal with a `p` exponent, `inf` or `nan`. Overflow is a failure.
 pub fn parse_float(text: &[u8]) -> Option<f64> {
+    match parse_short_decimal(text) {
+        Some(Parsed::Int(int)) => Some(int as f64),
+        Some(Parsed::Float(bits)) if text != b"." => Some(f64::from_bits(bits)),
+        _ => parse_any_float(text),
+    }
+}
+
+fn parse_any_float(text: &[u8]) -> Option<f64> {
     let (negative, unsigned) = split_sign(str::from_utf8(text).ok()?);
     let magnitude = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => parse_hex_float(&without_underscores(unsigned, 16)?[2..])?,
@@ -192,7 +244,9 @@ mod tests {
         let mut rng = fastrand::Rng::with_seed(1);
         for _ in 0..5_000 {
             let (whole, fraction) = (rng.i64(..) >> rng.u32(20..64), rng.u64(..) >> rng.u32(30..64));
-            for text in [format!("{whole}"), format!("{whole}.{fraction}")] {
+            for text in
+                [format!("{whole}e{}", fraction % 9), format!("{whole}"), format!("{whole}.{fraction}")]
+            {
                 let (short, long) = (parse_json(text.as_bytes()), parse_long_decimal(text.as_bytes()));
                 assert_eq!(format!("{short:?}"), format!("{long:?}"));
             }
@@ -214,7 +268,7 @@ mod tests {
         {
             assert_eq!(parse_float(text.as_bytes()), Some(float), "{text}");
         }
-        for text in ["", ".", "0xff", "2e400", "1_.5", "--1", "-nan", "1 "] {
+        for text in ["", ".", "0xff", "2e400", "1_.5", "--1", "-nan", "1 ", "1..2", "1/2", "1:", "é1"] {
             assert_eq!(parse_float(text.as_bytes()), None, "{text}");
         }
     }

@@ -4,11 +4,27 @@ use crate::limits::MAX_VALUE_DEPTH;
 use crate::{Arena, Result, Value, bail, object};
 
 /// One segment of [`get`].
-#[inline]
+#[inline(always)]
 pub fn step<'a>(value: Value<'a>, segment: &[u8], arena: &'a Arena) -> Value<'a> {
+    *reach(value, segment, arena)
+}
+
+/// As [`step`], by reference.
+#[inline(always)]
+pub fn reach<'a>(value: Value<'a>, segment: &[u8], arena: &'a Arena) -> &'a Value<'a> {
     match value {
-        Value::Object(entries) => object::get(entries, segment).unwrap_or(Value::Null),
-        _ => get(value, &[segment], arena),
+        Value::Object(entries) => object::find(entries, segment).unwrap_or(&Value::Null),
+        Value::Array(items) => step_into_array(items, segment, arena),
+        _ => &Value::Null,
+    }
+}
+
+#[inline(never)]
+fn step_into_array<'a>(items: &'a [Value<'a>], segment: &[u8], arena: &'a Arena) -> &'a Value<'a> {
+    match index_in(items, segment) {
+        Some(index) => &items[index],
+        None if segment == b"*" && !items.is_empty() => arena.alloc(Value::Array(items)),
+        None => &Value::Null,
     }
 }
 

@@ -1,9 +1,12 @@
 //! The one value type.
 
+use crate::number::Parsed;
 use crate::{Arena, Error, Result, json, limits, number, object};
 
 /// An immutable value. Text borrows the message or the arena; containers are slices in the arena.
 #[derive(Clone, Copy, Debug)]
+// With a whole word for its tag, a value moves in aligned words, and stays in registers more often.
+#[repr(u64)]
 pub enum Value<'a> {
     Null,
     Bool(bool),
@@ -83,10 +86,14 @@ impl<'a> Value<'a> {
     }
 
     /// Turns number text into an `Int` if it is one, else a `Float`. Text beyond a float's range stays as it is.
-    #[inline]
+    #[inline(always)]
     pub fn numeric(self) -> Self {
         match self {
-            Self::Number(text) => number::parse_json(text).unwrap_or(self),
+            Self::Number(text) => match number::parse_json(text) {
+                Some(Parsed::Int(int)) => Self::Int(int),
+                Some(Parsed::Float(bits)) => Self::Float(f64::from_bits(bits)),
+                None => Self::Number(text),
+            },
             _ => self,
         }
     }
@@ -193,25 +200,38 @@ impl<'a> Value<'a> {
 
     /// Fails if a full copy would be too deep or too big. Values share their parts, so a small one can stand for
     /// an enormous tree: call this before packing or recursing over one that a mapping built.
-    pub fn check_extent(self) -> Result<()> {
+    #[inline]
+    pub fn check_extent(&self) -> Result<()> {
         self.measure(limits::MAX_VALUE_DEPTH, limits::max_working_bytes()).map(drop)
     }
 
     /// What is left of `budget` after counting this value's bytes.
-    fn measure(self, depth: usize, budget: usize) -> Result<usize> {
-        let spend = |budget: usize, bytes| budget.checked_sub(bytes).ok_or_else(limits::too_big);
-        match self {
-            Self::Array(_) | Self::Object(_) if depth == 0 => Err(limits::too_deep()),
-            Self::Array(items) => items
-                .iter()
-                .try_fold(spend(budget, size_of_val(items))?, |budget, item| item.measure(depth - 1, budget)),
-            Self::Object(entries) => {
-                entries.iter().try_fold(spend(budget, size_of_val(entries))?, |budget, entry| {
-                    entry.value.measure(depth - 1, spend(budget, entry.key.len())?)
-                })
-            }
+    #[inline(always)]
+    fn measure(&self, depth: usize, budget: usize) -> Result<usize> {
+        match *self {
+            Self::Array(_) | Self::Object(_) => self.measure_members(depth, budget),
             Self::String(text) | Self::Bytes(text) | Self::Number(text) => spend(budget, text.len()),
             _ => Ok(budget),
         }
     }
+
+    fn measure_members(&self, depth: usize, budget: usize) -> Result<usize> {
+        let depth = depth.checked_sub(1).ok_or_else(limits::too_deep)?;
+        match *self {
+            Self::Array(items) => items
+                .iter()
+                .try_fold(spend(budget, size_of_val(items))?, |budget, item| item.measure(depth, budget)),
+            Self::Object(entries) => {
+                entries.iter().try_fold(spend(budget, size_of_val(entries))?, |budget, entry| {
+                    entry.value.measure(depth, spend(budget, entry.key.len())?)
+                })
+            }
+            _ => Ok(budget),
+        }
+    }
+}
+
+#[inline]
+fn spend(budget: usize, bytes: usize) -> Result<usize> {
+    budget.checked_sub(bytes).ok_or_else(limits::too_big)
 }

@@ -28,9 +28,16 @@ pub fn start(flags: &flags::RunFlags) -> Result<()> {
     if let Some(bytes) = flags.max_message_bytes {
         limits::set_max_message_bytes(bytes);
     }
+    keep_freed_memory();
     env::apply(&flags.env)?;
     env::export()?;
     stop::listen_for_signals()
+}
+
+/// Chunks' buffers come and go all the time, and glibc would return each to the kernel, to be faulted in
+/// again. Once it has seen a large block freed, it keeps up to twice as much (see `mallopt(3)`).
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(2 << 20)));
 }
 
 /// Starts a thread whose stack is large enough to run mappings.

@@ -6,11 +6,11 @@ use crate::like;
 use crate::runes::{self, Runes};
 
 pub fn lowercase<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    recased(arena, target, <[u8]>::make_ascii_lowercase, |rune| rune.to_lowercase().next().unwrap_or(rune))
+    recased(arena, target, u8::to_ascii_lowercase, |rune| rune.to_lowercase().next().unwrap_or(rune))
 }
 
 pub fn uppercase<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    recased(arena, target, <[u8]>::make_ascii_uppercase, upper)
+    recased(arena, target, u8::to_ascii_uppercase, upper)
 }
 
 fn upper(rune: char) -> char {
@@ -25,19 +25,17 @@ fn upper(rune: char) -> char {
     single.unwrap_or(rune)
 }
 
-#[inline]
+#[inline(always)]
 fn recased<'a>(
     arena: &'a Arena,
     target: Value<'a>,
-    ascii: fn(&mut [u8]),
+    ascii: fn(&u8) -> u8,
     any: fn(char) -> char,
 ) -> Result<Value<'a>> {
     let text = target.as_text()?;
     arena.reserve(text.len())?;
     if text.is_ascii() {
-        let copy = arena.slice(text);
-        ascii(copy);
-        return Ok(like(target, copy));
+        return Ok(like(target, arena.generate(text.len(), |index| ascii(&text[index]))));
     }
     let mut out = arena.vec(text.len());
     Runes(text).for_each(|(rune, _)| runes::push(&mut out, any(rune)));

@@ -6,7 +6,7 @@ use crate::objects::key_value;
 use crate::{Query, Within, position};
 
 /// Runs a query for one turn of a loop, which must end once the arena is full.
-#[inline]
+#[inline(always)]
 pub(crate) fn ask<'a>(arena: &'a Arena, query: Query<'_, 'a>, context: Value<'a>) -> Result<Value<'a>> {
     arena.check()?;
     query(context)

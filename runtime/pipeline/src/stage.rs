@@ -28,6 +28,9 @@ struct Shared {
     to: Sink,
     /// Whether a step sleeps or uses the network, so that every batch is a job of its own.
     waits: bool,
+    /// Whether whoever has to wait for the stage takes a job instead, as one of its threads. Threads then
+    /// seldom sleep, and no more of them want a core than were asked for.
+    callers_help: bool,
     /// How many batches make a job.
     job_batches: AtomicUsize,
     queue: Monitor<Queue>,
@@ -62,12 +65,14 @@ struct Progress {
 impl Stage {
     pub(crate) fn new(processors: Arc<Processors>, threads: usize, to: Sink) -> Self {
         let waits = processors.iter().any(|step| step.concurrency() == Concurrency::Waits);
-        let job_batches = if processors.concurrency() == Concurrency::Parallel { usize::MAX } else { 1 };
+        let only_computes = processors.concurrency() == Concurrency::Parallel;
+        let job_batches = if only_computes { usize::MAX } else { 1 };
         Self(Arc::new(Shared {
             processors,
             threads,
             to,
             waits,
+            callers_help: only_computes,
             job_batches: AtomicUsize::new(job_batches),
             queue: Monitor::default(),
             progress: Monitor::default(),
@@ -78,16 +83,18 @@ impl Stage {
     /// Waits until every chunk given so far has been passed on.
     pub(crate) fn wait_until_idle(&self) {
         let admitted = self.0.progress.lock().admitted;
-        drop(self.0.progress.wait_until(|progress| progress.written >= admitted));
+        drop(self.0.wait_until(|progress| progress.written >= admitted));
     }
 
     fn submit(&self, messages: Vec<Message>, ack: Ack) {
         let shared = &self.0;
         let alone = shared.threads == 1;
+        // A caller that helps submits nothing meanwhile, so more jobs must be waiting.
+        let depth = if shared.callers_help { 2 * JOBS_PER_THREAD } else { JOBS_PER_THREAD };
         let (max_jobs, bytes) =
-            if alone { (1, 0) } else { (shared.threads * JOBS_PER_THREAD, chunk::weight(&messages)) };
+            if alone { (1, 0) } else { (shared.threads * depth, chunk::weight(&messages)) };
         let mut progress =
-            shared.progress.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
+            shared.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
         let job = Job { ticket: progress.admitted, bytes, messages, ack };
         progress.admitted += 1;
         progress.bytes += bytes;
@@ -97,7 +104,7 @@ impl Stage {
         }
         // Queued before `progress` is released, so that jobs are taken in the order of their tickets.
         let mut queue = shared.queue.lock();
-        let wanted = progress.jobs().min(shared.threads);
+        let wanted = progress.jobs().min(shared.threads - usize::from(shared.callers_help));
         drop(progress);
         if queue.workers < wanted {
             let shared = Arc::clone(shared);
@@ -150,6 +157,14 @@ impl Drop for Stage {
 }
 
 impl Shared {
+    fn wait_until(&self, ready: impl Fn(&Progress) -> bool) -> MutexGuard<'_, Progress> {
+        while self.callers_help && !ready(&self.progress.lock()) {
+            let Some(job) = self.queue.lock().jobs.pop_front() else { break };
+            self.run(job);
+        }
+        self.progress.wait_until(ready)
+    }
+
     fn work(&self) {
         let next = || self.queue.wait_until(|queue| queue.closed || !queue.jobs.is_empty()).jobs.pop_front();
         while let Some(job) = next() {

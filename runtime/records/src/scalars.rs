@@ -22,13 +22,17 @@ fn not_whole(number: &dyn Display, name: &str) -> Unfit {
 
 /// Any integer of 64 bits, signed or not. Arithmetic gives floats, so a whole one counts; JSON text
 /// with a point or an exponent doesn't.
+#[inline]
 fn integer(value: Value<'_>, name: &str) -> Fit<i128> {
     match value {
         Value::Int(number) => Ok(number.into()),
         Value::Uint(number) => Ok(number.into()),
         Value::Float(number) if number.fract() == 0.0 => Ok(number as i128),
         Value::Float(number) => Err(not_whole(&number, name)),
-        Value::Number(text) => integer_text(text, name),
+        Value::Number(text) => match value.numeric() {
+            Value::Int(number) => Ok(number.into()),
+            _ => integer_text(text, name),
+        },
         other => Err(Unfit::expected(name, other)),
     }
 }
@@ -50,6 +54,7 @@ fn integer_text(text: &[u8], name: &str) -> Fit<i128> {
 macro_rules! integers {
     ($($integer:ident $({ $($more:tt)* })?),*) => {$(
         impl Record for $integer {
+            #[inline]
             fn from_value(value: Value<'_>) -> Fit<Self> {
                 let name = stringify!($integer);
                 let number = integer(value, name)?;

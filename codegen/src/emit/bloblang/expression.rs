@@ -10,6 +10,9 @@ use super::literal;
 use super::scope::{Scope, This};
 use crate::bloblang::ast::{Expr, ExprKind, Operator, Pattern};
 
+/// A longer path is one call, which bounds how deep the emitted code nests.
+const MAX_STEPS: usize = 4;
+
 impl Function<'_, '_, '_> {
     pub fn expr(&mut self, expr: &Expr, scope: &Scope) -> Code {
         match &expr.kind {
@@ -189,11 +192,11 @@ fn follow(base: Code, path: &[&str]) -> Code {
         return base;
     }
     let base = base.value();
-    Code::Value(if let [key] = path {
-        let key = code::bytes(key);
-        quote!(path::step(#base, #key, arena))
-    } else {
+    // What follows a `*` is looked up in each item, so such a path can't be taken a step at a time.
+    Code::Value(if path.contains(&"*") || path.len() > MAX_STEPS {
         let segments = code::segments(path);
         quote!(path::get(#base, #segments, arena))
+    } else {
+        path.iter().map(code::bytes).fold(base, |value, key| quote!(path::step(#value, #key, arena)))
     })
 }

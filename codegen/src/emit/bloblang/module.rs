@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::code;
 use crate::emit::Emitter;
-use crate::passes::selection::Selection;
+use crate::passes::selection::{Selection, Slot};
 use crate::source::Span;
 
 pub struct Module<'e, 'c> {
@@ -51,7 +51,7 @@ impl<'e, 'c> Module<'e, 'c> {
         if self.selection.paths.is_empty() {
             return quote!(None);
         }
-        let paths: Vec<_> = self.selection.paths.iter().map(Vec::as_slice).enumerate().collect();
+        let paths = self.selection.slots();
         let (tree, slots) = (selection_tree(&paths), code::index(paths.len()));
         let name = self.declare_static("SELECTION", &quote!(Selection), &tree);
         quote!(Some(Reads { selection: &#name, slots: #slots }))
@@ -74,16 +74,16 @@ impl<'e, 'c> Module<'e, 'c> {
     }
 }
 
-/// `paths` are sorted, each with its slot.
-fn selection_tree(paths: &[(usize, &[String])]) -> TokenStream {
-    let keys = paths.chunk_by(|(_, left), (_, right)| left[0] == right[0]).map(|group| {
-        let key = code::bytes(&group[0].1[0]);
-        if let [(slot, [_])] = group {
-            let slot = code::index(*slot);
-            return quote!(Selected::slot(#key, #slot));
+/// `slots` are sorted by path.
+fn selection_tree(slots: &[Slot]) -> TokenStream {
+    let keys = slots.chunk_by(|left, right| left.path[0] == right.path[0]).map(|group| {
+        let key = code::bytes(&group[0].path[0]);
+        if let [Slot { index, path: [_], is_deferred }] = group {
+            let (form, index) =
+                (if *is_deferred { quote!(deferred) } else { quote!(slot) }, code::index(*index));
+            return quote!(Selected::#form(#key, #index));
         }
-        let below: Vec<_> = group.iter().map(|(slot, path)| (*slot, &path[1..])).collect();
-        let below = selection_tree(&below);
+        let below = selection_tree(&group.iter().map(Slot::below).collect::<Vec<_>>());
         quote!(Selected::within(#key, &#below))
     });
     quote!(Selection::new(&[#(#keys),*]))

@@ -6,7 +6,7 @@ use quote::quote;
 use super::code;
 use super::function::{self, Role};
 use super::module::Module;
-use crate::emit::schema::schema;
+use crate::emit::schema::{leads_along, schema};
 use crate::emit::{operations, optional};
 use crate::graph::chain::{Case, Site, Step};
 
@@ -53,9 +53,14 @@ fn uncounted(module: &mut Module, step: &Step) -> TokenStream {
             quote!(#(if !cx.is_flagged() { #steps })*)
         }
         Step::Check(place, ty) => {
-            let (site, whole) = (site(module, place), module.selection.whole);
-            let schema = schema(module.emitter, ty, module.span);
-            quote!(cx.require(&super::#schema, #whole, &#site);)
+            let (site, slots) = (site(module, place), module.selection.slots());
+            let (decoding, marks) = match slots.iter().all(|slot| leads_along(ty, slot.path)) {
+                _ if module.selection.whole => (quote!(Whole), &[][..]),
+                true => (quote!(Marked), &slots[..]),
+                false => (quote!(Selection), &[][..]),
+            };
+            let schema = schema(module.emitter, ty, marks, module.span);
+            quote!(cx.require(&super::#schema, Decoding::#decoding, &#site);)
         }
         Step::Catch(_, steps) => {
             let steps = steps.iter().map(|each| self::step(module, each));

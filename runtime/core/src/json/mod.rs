@@ -3,6 +3,7 @@
 //! Reading has two steps. `scan` validates a document and lists its tokens on a tape; then [`parse()`] decodes all
 //! of the tape, [`select()`] some of it and [`validate`] none.
 
+mod order;
 mod parse;
 mod quote;
 mod scan;

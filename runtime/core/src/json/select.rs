@@ -22,6 +22,7 @@ pub struct Selected<'s> {
 #[derive(Debug)]
 enum Target<'s> {
     Slot(usize),
+    Deferred(usize),
     Within(&'s Selection<'s>),
 }
 
@@ -29,6 +30,12 @@ impl<'s> Selected<'s> {
     /// The whole value of `key` goes to a slot.
     pub const fn slot(key: &'s [u8], slot: usize) -> Self {
         Self { key, prefix: object::prefix(key), target: Target::Slot(slot) }
+    }
+
+    /// As [`Self::slot`], for a value that is seldom read: an array or object may be left as its text,
+    /// in a `Value::Bytes`.
+    pub const fn deferred(key: &'s [u8], slot: usize) -> Self {
+        Self { key, prefix: object::prefix(key), target: Target::Deferred(slot) }
     }
 
     /// Parts of the value of `key` are wanted.
@@ -69,7 +76,7 @@ impl<'s> Selection<'s> {
     fn clear(&self, slots: &mut [Value]) {
         for selected in self.keys {
             match selected.target {
-                Target::Slot(slot) => slots[slot] = Value::Null,
+                Target::Slot(slot) | Target::Deferred(slot) => slots[slot] = Value::Null,
                 Target::Within(selection) => selection.clear(slots),
             }
         }
@@ -85,7 +92,11 @@ impl<'s> Selection<'s> {
             b'{' => {
                 for (key, value) in tokens.entries(value) {
                     match self.find(tokens, key) {
-                        Some(Target::Slot(slot)) => slots[*slot] = tokens.decode(value)?,
+                        Some(Target::Slot(slot)) => {
+                            tokens.reserve(value)?;
+                            slots[*slot] = tokens.value(value);
+                        }
+                        Some(Target::Deferred(slot)) => slots[*slot] = tokens.defer(value),
                         Some(Target::Within(selection)) => {
                             // The key may be a repeat, and then the last one wins.
                             selection.clear(slots);
@@ -116,7 +127,7 @@ impl<'s> Selection<'s> {
         for selected in self.keys {
             path.push(selected.key);
             match selected.target {
-                Target::Slot(slot) => slots[slot] = path::get(root, path, arena),
+                Target::Slot(slot) | Target::Deferred(slot) => slots[slot] = path::get(root, path, arena),
                 Target::Within(selection) => selection.fill_below(root, path, slots, arena),
             }
             path.pop();

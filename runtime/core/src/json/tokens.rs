@@ -1,10 +1,10 @@
 //! Decodes values from a scanned document. The scanner has checked everything, so nothing here can be malformed.
 
+use std::cell::OnceCell;
+
+use super::order::{self, Orders};
 use super::{Tape, text};
 use crate::{Arena, Entry, Result, Value, object};
-
-/// Objects of up to this many entries are sorted by counting, which has no branches to mispredict.
-const SMALL_OBJECT: usize = 32;
 
 /// A document's tokens. A value is named by the number of its first token.
 pub(super) struct Tokens<'t, 'a> {
@@ -12,22 +12,23 @@ pub(super) struct Tokens<'t, 'a> {
     kinds: &'t [u8],
     starts: &'t [u32],
     closers: &'t [u32],
+    orders: &'t OnceCell<Box<Orders>>,
     is_utf8: bool,
     /// Every string is its own source text.
-    is_verbatim: bool,
+    pub(super) is_verbatim: bool,
     pub(super) arena: &'a Arena,
 }
 
 impl<'t, 'a> Tokens<'t, 'a> {
     pub(super) const ROOT: usize = 0;
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn scan(input: &'a [u8], tape: &'t mut Tape, arena: &'a Arena) -> Result<Self> {
         tape.scan(input)?;
         let is_utf8 = !tape.has_non_ascii || simdutf8::basic::from_utf8(input).is_ok();
         let is_verbatim = is_utf8 && !tape.has_escapes;
-        let Tape { kinds, starts, closers, .. } = tape;
-        Ok(Self { input, kinds, starts, closers, is_utf8, is_verbatim, arena })
+        let Tape { kinds, starts, closers, orders, .. } = tape;
+        Ok(Self { input, kinds, starts, closers, orders, is_utf8, is_verbatim, arena })
     }
 
     #[inline(always)]
@@ -35,10 +36,15 @@ impl<'t, 'a> Tokens<'t, 'a> {
         self.kinds[token]
     }
 
+    #[inline(always)]
+    pub(super) fn is_container(&self, token: usize) -> bool {
+        matches!(self.kind(token), b'{' | b'[')
+    }
+
     /// The last token of a value.
     #[inline(always)]
-    fn last(&self, value: usize) -> usize {
-        if matches!(self.kind(value), b'{' | b'[') { self.closers[value] as usize } else { value }
+    pub(super) fn last(&self, value: usize) -> usize {
+        if self.is_container(value) { self.closers[value] as usize } else { value }
     }
 
     /// The values in a container, each of which comes `gap` tokens after a comma or the opening bracket.
@@ -65,8 +71,20 @@ impl<'t, 'a> Tokens<'t, 'a> {
     }
 
     #[inline(always)]
+    pub(super) fn width(&self, token: usize) -> usize {
+        (self.starts[token + 1] - self.starts[token]) as usize
+    }
+
+    /// The input from a token on.
+    #[inline(always)]
+    pub(super) fn rest(&self, token: usize) -> &'a [u8] {
+        &self.input[self.starts[token] as usize..]
+    }
+
+    #[inline(always)]
     pub(super) fn source(&self, token: usize) -> &'a [u8] {
-        let mut source = &self.input[self.starts[token] as usize..self.starts[token + 1] as usize];
+        let (end, start) = (self.starts[token + 1] as usize, self.starts[token] as usize);
+        let mut source = &self.input[start..end];
         while let [rest @ .., ..=b' '] = source {
             source = rest;
         }
@@ -75,23 +93,47 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     #[inline(always)]
     pub(super) fn string(&self, token: usize) -> &'a [u8] {
+        let (end, start) = (self.starts[token + 1] as usize, self.starts[token] as usize);
+        match self.input.get(start + 1..end) {
+            Some([text @ .., b'"']) if self.is_verbatim => text,
+            _ => self.any_string(token),
+        }
+    }
+
+    #[inline(never)]
+    fn any_string(&self, token: usize) -> &'a [u8] {
         let [_, raw @ .., _] = self.source(token) else { return b"" };
         if self.is_verbatim { raw } else { text::decode(raw, self.is_utf8, self.arena) }
     }
 
-    /// Decodes a value, unless it would take the arena past its limit.
+    /// Fails if decoding a value would take the arena past its limit.
     #[inline(always)]
-    pub(super) fn decode(&self, value: usize) -> Result<Value<'a>> {
-        let tokens = self.last(value) - value;
-        if tokens > 0 {
+    pub(super) fn reserve(&self, value: usize) -> Result<()> {
+        match self.last(value) - value {
+            0 => Ok(()),
             // The densest case is an array, with an item and a comma for each value.
-            self.arena.reserve(tokens / 2 * size_of::<Value>())?;
+            tokens => self.arena.reserve(tokens / 2 * size_of::<Value>()),
         }
-        Ok(self.value(value))
     }
 
     #[inline(always)]
-    fn value(&self, token: usize) -> Value<'a> {
+    pub(super) fn decode(&self, value: usize) -> Result<Value<'a>> {
+        self.reserve(value)?;
+        Ok(self.value(value))
+    }
+
+    /// Decodes a scalar, and gives the text of an array or object as `Value::Bytes`.
+    #[inline(always)]
+    pub(super) fn defer(&self, value: usize) -> Value<'a> {
+        if self.is_container(value) {
+            Value::Bytes(&self.input[self.starts[value] as usize..=self.starts[self.last(value)] as usize])
+        } else {
+            self.value(value)
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn value(&self, token: usize) -> Value<'a> {
         match self.kind(token) {
             b'"' => Value::String(self.string(token)),
             ..=b'9' => Value::Number(self.source(token)),
@@ -102,6 +144,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
         }
     }
 
+    #[inline(never)]
     fn array(&self, array: usize) -> &'a [Value<'a>] {
         let items = self.arena.filled(self.members(array, 1).count(), Value::Null);
         for (item, token) in items.iter_mut().zip(self.members(array, 1)) {
@@ -110,26 +153,35 @@ impl<'t, 'a> Tokens<'t, 'a> {
         items
     }
 
-    /// Ranks the keys by their first bytes, so that each entry is written straight to its sorted place.
+    /// Decodes the entries in the order that sorted the last such object, and sorts them only if that was wrong.
+    #[inline(never)]
     fn object(&self, object: usize) -> &'a [Entry<'a>] {
-        let mut prefixes = [0; SMALL_OBJECT];
-        let mut len = 0;
+        let (mut keys, mut len) = ([0; order::MAX_ENTRIES], 0);
         for (key, _) in self.entries(object) {
-            let Some(prefix) = prefixes.get_mut(len) else { return self.large_object(object) };
-            *prefix = object::prefix(self.string(key));
+            let Some(place) = keys.get_mut(len) else { return self.large_object(object) };
+            *place = key as u32;
             len += 1;
         }
-        let prefixes = &prefixes[..len];
-        let entries = self.arena.filled(len, Entry::new(b"", Value::Null));
-        let (mut taken, mut has_ties) = (0u64, false);
-        for ((key, value), prefix) in self.entries(object).zip(prefixes) {
-            let rank = prefixes.iter().filter(|&other| other < prefix).count();
-            let place = rank + (taken >> rank).trailing_ones() as usize;
-            has_ties |= place != rank;
-            taken |= 1 << place;
-            entries[place] = Entry::new(self.string(key), self.value(value));
+        if len == 0 {
+            return &[];
         }
-        if has_ties { object::normalize(entries) } else { entries }
+        let remembered = self.orders.get_or_init(Box::default).of(len, self.string(object + 1));
+        let mut order = remembered.get();
+        let entries = self.arena.filled(len, Entry::new(b"", Value::Null));
+        let (mut previous, mut is_plainly_sorted) = (0, true);
+        for (entry, source) in entries.iter_mut().zip(&order.sources) {
+            let key = keys[usize::from(*source)] as usize;
+            entry.key = self.string(key);
+            let prefix = object::prefix(entry.key);
+            is_plainly_sorted &= std::mem::replace(&mut previous, prefix) < prefix;
+            entry.value = self.value(key + 2);
+        }
+        if is_plainly_sorted || object::is_normal(entries) {
+            return entries;
+        }
+        order.correct(entries);
+        remembered.set(order);
+        object::normalize(entries)
     }
 
     #[inline(never)]

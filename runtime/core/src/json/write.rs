@@ -42,7 +42,7 @@ struct Writer<'w> {
 }
 
 impl Writer<'_> {
-    #[inline]
+    #[inline(always)]
     fn run(value: Value, style: Style, out: &mut Vec<u8>) -> Result<bool> {
         let start = out.len();
         let limit = start.saturating_add(limits::max_working_bytes());

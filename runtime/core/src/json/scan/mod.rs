@@ -12,8 +12,11 @@ mod tests;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::cell::OnceCell;
+
 use kernel::{Kernel, LANES, Portable};
 
+use super::order::Orders;
 use crate::{Error, Result, bail, error, limits};
 
 /// The tokens of the document that was scanned last: each bracket, comma, colon, string and scalar.
@@ -29,6 +32,8 @@ pub(crate) struct Tape {
     pub(super) closers: Vec<u32>,
     pub(super) has_escapes: bool,
     pub(super) has_non_ascii: bool,
+    /// Made when the first object is decoded, and kept from one document to the next.
+    pub(super) orders: OnceCell<Box<Orders>>,
 }
 
 impl Tape {

@@ -7,7 +7,7 @@ use crate::json::tests::samples;
 fn outcome(input: &[u8], scan: impl FnOnce(&[u8], &mut Tape) -> Result<()>) -> Result<String> {
     let mut tape = Tape::default();
     scan(input, &mut tape)?;
-    let Tape { len, kinds, starts, closers, has_escapes, has_non_ascii } = tape;
+    let Tape { len, kinds, starts, closers, has_escapes, has_non_ascii, .. } = tape;
     Ok(format!("{:?}", (&kinds[..len], &starts[..=len], &closers[..len], has_escapes, has_non_ascii)))
 }
 
