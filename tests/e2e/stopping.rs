@@ -104,26 +104,24 @@ fn a_full_disk_fails_and_leaves_whole_lines(scratch: &Scratch) {
 fn a_stalled_reader_stops_the_input_and_a_signal_then_loses_nothing() {
     /// Past this, the input was never made to wait.
     const ENDLESS: usize = 200 << 20;
-    const LARGEST_PIPE: usize = 1 << 20;
     let scratch = shouter();
     for width in [1, 100, 100_000] {
         let line = |number: usize| format!("{}{number}\n", "0".repeat(width - 1));
-        let mut command = scratch.built(&["--threads", "4"]);
-        let mut run = Running::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
-        let (mut stdin, stdout) = (run.0.stdin.take().unwrap(), run.0.stdout.take().unwrap());
-        let mut lines =
-            BufReader::new(stdout).split(b'\n').map(|line| [line.unwrap(), b"\n".into()].concat());
         let fed = &AtomicUsize::new(0);
+        // The pipe's readers end inside the scope, so a failure can't leave the feeder waiting.
         std::thread::scope(|scope| {
-            // It is dropped first, so a failure below can't leave the feeder waiting.
-            let mut run = run;
+            let (unread, mut stdin) = std::io::pipe().unwrap();
+            let mut command = scratch.built(&["--threads", "4", "--log-level", "error"]);
+            let mut run = Running::start(command.stdin(unread.try_clone().unwrap()).stdout(Stdio::piped()));
+            let mut lines =
+                BufReader::new(run.0.stdout.take().unwrap()).lines().map(|got| got.unwrap() + "\n");
             scope.spawn(move || {
                 let mut input = (0..).map(line);
                 while let Some(line) = input.next().filter(|line| stdin.write_all(line.as_bytes()).is_ok()) {
                     fed.fetch_add(line.len(), Relaxed);
                 }
             });
-            assert_eq!(lines.next().unwrap(), line(0).as_bytes());
+            assert_eq!(lines.next().unwrap(), line(0));
             // A slow machine can only end this wait early, which asks less of the pipeline.
             let mut before = 0;
             while before != fed.load(Relaxed) && before < ENDLESS {
@@ -132,16 +130,18 @@ fn a_stalled_reader_stops_the_input_and_a_signal_then_loses_nothing() {
             }
             let status = std::fs::read_to_string(format!("/proc/{}/status", run.0.id())).unwrap();
             let peak = status.split_once("VmHWM:").unwrap().1.split_whitespace().next().unwrap();
-            assert!(peak.parse::<usize>().unwrap() < 64_000, "{peak} KiB for lines of {width} bytes");
+            assert!(peak.parse::<usize>().unwrap() < 62_500, "{peak} KiB for lines of {width} bytes");
 
             let reader = scope.spawn(move || {
-                let checked =
-                    lines.zip(1..).inspect(|(got, number)| assert!(got == line(*number).as_bytes()));
-                line(0).len() + checked.map(|(got, _)| got.len()).sum::<usize>()
+                lines.fold(1, |written, got| {
+                    assert!(got == line(written), "line {written} is missing or cut");
+                    written + 1
+                })
             });
             assert_eq!(run.terminate(), Some(0));
-            // Only what was still in the pipe, and a line cut short by the signal, may be missing.
-            assert!(reader.join().unwrap() + LARGEST_PIPE + width + 10 >= before);
+            // The pipe resumes in the first line that was not written, which the signal may have cut.
+            let second_unread = BufReader::new(unread).lines().nth(1).unwrap().unwrap();
+            assert_eq!(second_unread.parse::<usize>(), Ok(reader.join().unwrap() + 1));
         });
     }
 }

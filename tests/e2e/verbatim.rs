@@ -1,8 +1,11 @@
 //! Text stays text: nothing in a config's names and strings becomes code, and no secret is shown.
 
+use std::io::Write;
+use std::process::Stdio;
+
 use serde_json::{Value, json};
 
-use crate::support::{Scratch, finish};
+use crate::support::{Scratch, eventually, finish};
 
 const NAMES: [&str; 14] = [
     "fn", "self", "Self", "super", "crate", "type", "match", "async", "gen", "main", "arena", "Ok", "None",
@@ -24,12 +27,14 @@ const TEXTS: [&str; 8] = [
 fn no_name_or_string_alters_a_pipeline() {
     let mut mapping = String::new();
     for name in NAMES {
-        mapping += &format!("map {name} {{ root = this.({name} -> [{name}]) }}\nlet {name} = \"{name}\"\n");
+        // `match` is a keyword of Bloblang too.
+        let parameter = name.replace("match", "loop");
+        mapping += &format!("map {name} {{ root = this.({parameter} -> [{parameter}]) }}\n");
+        mapping += &format!("let {name} = \"{name}\"\n");
         mapping += &format!("root.names.\"{name}\" = ${name}.apply(\"{name}\")\n");
     }
-    for text in TEXTS.map(|text| json!(text)) {
-        mapping +=
-            &format!("# {text}\nmeta {text} = {text}\nroot.texts.{text} = [metadata({text}), this.{text}]\n");
+    for (text, key) in TEXTS.map(|text| (json!(text), json!(format!("{text}!")))) {
+        mapping += &format!("# {text}\nmeta {key} = {text}\nroot.texts.{text} = [@{key}, this.{text}]\n");
     }
     let mut steps = vec![json!({"mapping": mapping})];
     steps.extend(
@@ -74,8 +79,8 @@ fn no_name_alters_a_dataflow() {
         "config": {"converter": "json"},
         "types": {
             "self": {"type": "object", "properties": properties},
-            "enum": {"type": "enum", "oneOf": variants},
-            "arena": {"type": "list", "items": {"type": "enum"}},
+            "struct": {"type": "enum", "oneOf": variants},
+            "arena": {"type": "list", "items": {"type": "struct"}},
         },
         "topics": {"in": topic, "mod": topic},
         "services": {"super": {
@@ -83,7 +88,7 @@ fn no_name_alters_a_dataflow() {
             "states": {"type": counter, "main": counter},
             "partition": {
                 "assign-key": {"run": "fn main_key(record: Self_) -> Result<String> { Ok(record.fn_) }"},
-                "update-state": {"run": "fn r#loop(_record: Self_) -> Result<()> { type_().increment(1); Ok(()) }"},
+                "update-state": {"run": "fn arena(_record: Self_) -> Result<()> { type_().increment(1); Ok(()) }"},
             },
             "sinks": [{"type": "topic", "id": "mod"}],
         }},
@@ -127,4 +132,41 @@ fn a_secret_reaches_neither_the_executable_nor_a_log() {
         assert!(!is_in(&log) && log.contains("cannot write to built/***"), "{log}");
         assert!(level == "off" || log.contains("*** and postgres://ines:***@db/shop"), "{log}");
     }
+}
+
+const SERVED: &str = r#"
+pipeline:
+  processors:
+    - metric: {type: counter, name: seen, labels: {who: '${! env("DB_PASSWORD") }'}}
+    - mapping: root = "sent " + env("DB_PASSWORD")
+    - mapping: root = throw("refused " + "${DB_PASSWORD}")
+"#;
+
+#[test]
+fn no_endpoint_shows_a_secret() {
+    let scratch = Scratch::with(&[("pipeline.yaml", SERVED)]);
+    let build = ["build", "pipeline.yaml", "-o", "built", "--debug", "--with", "ui"];
+    finish(&mut scratch.pipesmith(&build), "").succeeded();
+    let mut command = scratch.built(&["--http", "127.0.0.1:0", "--ui"]);
+    command.env("DB_PASSWORD", "quince\"); orchard").stdin(Stdio::piped());
+    let mut run = scratch.start_writing_to(&mut command, "log");
+    let address = || Some(scratch.read("log").split_once("listening on ")?.1.split_once('"')?.0.to_owned());
+    eventually("it listens", || address().is_some());
+
+    let get = |path: &str| {
+        let url = address().unwrap() + path;
+        let page = finish(&mut scratch.command("curl", &["-sS", "--noproxy", "*", &url]), "").succeeded();
+        assert!(!page.contains("quince"), "{path}: {page}");
+        page
+    };
+    eventually("a label, a record and an error are each shown without it", || {
+        run.0.stdin.as_mut().unwrap().write_all(b"a\n").unwrap();
+        let counts: Value = serde_json::from_str(&get("/ui/counts")).unwrap();
+        let meters = counts["meters"].as_object().unwrap().keys().map(|key| format!("/ui/meters/{key}"));
+        let fixed = ["/metrics", "/ready", "/version", "/ui/diagram"].map(String::from);
+        let pages: String = meters.chain(fixed).map(|path| get(&path)).collect();
+        ["who=\"***\"", "sent ${DB_PASSWORD}", "refused ${DB_PASSWORD}"]
+            .iter()
+            .all(|seen| pages.contains(seen))
+    });
 }
