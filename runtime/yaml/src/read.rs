@@ -3,19 +3,30 @@
 use std::collections::{BTreeMap, HashMap};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use granit_parser::{Event, Parser, ScalarKind};
-use pipesmith_core::{Arena, Entry, Result, Value, bail, error, limits};
+use granit_parser::{ErrorKind, Event, Options, Parser, ScalarKind, ScanError};
+use pipesmith_core::{Arena, Entry, Error, Result, Value, bail, error, limits};
 
 use crate::scalar;
 
 pub fn parse_yaml<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     let text = str::from_utf8(target.as_text()?).map_err(|_| error!("not valid YAML: it is not UTF-8"))?;
-    let parser = Parser::new_from_str(text.trim_start_matches('\u{feff}'));
-    let mut events = parser.map(|event| event.map(|(event, _)| event).map_err(|cause| error!("{cause}")));
+    let mut options = Options::default();
+    options.flow_nesting_limit = limits::MAX_JSON_DEPTH;
+    options.block_nesting_limit = limits::MAX_JSON_DEPTH;
+    let parser = Parser::new_from_str_with_options(text.trim_start_matches('\u{feff}'), options);
+    let mut events = parser.map(|event| event.map(|(event, _)| event).map_err(|cause| fault(&cause)));
     let document = Reader { arena, events: &mut events, anchors: HashMap::new() }.node(0);
     let document = document.map_err(|cause| cause.context("not valid YAML"))?.unwrap_or(Value::Null);
     // Aliases let a short text stand for a vast document.
     document.check_extent().map(|()| document)
+}
+
+fn fault(cause: &ScanError) -> Error {
+    if matches!(cause.kind(), ErrorKind::RecursionLimitExceeded) { too_deep() } else { error!("{cause}") }
+}
+
+fn too_deep() -> Error {
+    error!("it is nested more than {} levels deep", limits::MAX_JSON_DEPTH)
 }
 
 struct Reader<'a, 'e> {
@@ -28,7 +39,7 @@ impl<'a> Reader<'a, '_> {
     /// `None` at the end of a collection or of the text.
     fn node(&mut self, depth: usize) -> Result<Option<Value<'a>>> {
         if depth > limits::MAX_JSON_DEPTH {
-            bail!("it is nested more than {} levels deep", limits::MAX_JSON_DEPTH);
+            return Err(too_deep());
         }
         self.arena.check()?;
         while let Some(event) = self.events.next() {
@@ -123,6 +134,18 @@ mod tests {
             r#"{"a":{"x":1,"y":2},"b":{"x":1,"y":3}}"#
         );
         assert_eq!(as_json("# nothing").unwrap(), "null");
+    }
+
+    #[test]
+    fn nests_as_deep_as_json_does() {
+        let test = || {
+            for (open, close) in [("[", "]"), ("- ", "")] {
+                let nested = |depth| as_json(&(open.repeat(depth) + "1" + &close.repeat(depth)));
+                assert!(nested(1_000).is_ok());
+                assert!(nested(100_000).unwrap_err().as_str().ends_with("more than 1000 levels deep"));
+            }
+        };
+        std::thread::Builder::new().stack_size(limits::STACK_BYTES).spawn(test).unwrap().join().unwrap();
     }
 
     #[test]
