@@ -43,5 +43,17 @@ def tostream:
     else [$path, .] end;
   events([]);
 
+# jaq makes these by dividing by zero, which is an error in gojq.
+def infinite: 1e308 * 10;
+def nan: infinite - infinite;
+def isnan: isnumber and . < .;
+def isinfinite: isnumber and abs == infinite;
+def isfinite: isnumber and (isinfinite | not);
+def isnormal: isfinite and . != 0 and (isnan | not);
+def finites: select(isfinite);
+def normals: select(isnormal);
+def logb: if . == 0 then -infinite elif isnan or isinfinite then abs else ilogb end;
+def significand: if isnormal then scalbln(.; -ilogb) end;
+
 # As in Benthos, a query sees no environment.
 def env: $ENV;
