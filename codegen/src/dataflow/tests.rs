@@ -212,8 +212,7 @@ fn a_mapping_makes_what_the_next_rust_step_takes() {
     let typed: Vec<_> =
         dataflow.mappings_mut().map(|each| format!("{} -> {}", each.input.ty, each.result.ty)).collect();
     assert_eq!(typed, ["apple -> pear", "pear -> list of apple", "apple -> bool"]);
-    let two_maps =
-        "transforms:\n      - {operator: map, mapping: root = 1}\n      - {operator: map, mapping: root = 2}";
+    let two_maps = "transforms:\n      - {operator: map, mapping: root = 1}\n      - {operator: map, mapping: root = this}";
     assert_each_gives_one(&[(
         "transforms:",
         two_maps,
