@@ -102,11 +102,9 @@ impl Topics for Commands {
         topics.sort();
         let mut rows = Vec::new();
         for (name, partitions) in topics {
-            let held = (0..partitions).map(|partition| {
-                patiently(|| self.0.offsets(&name, partition)).map(|held| held.end - held.start)
-            });
-            let held = held.sum::<Result<u64>>()?;
-            rows.push(vec![name, partitions.to_string(), held.to_string()]);
+            if let Some(held) = patiently(|| self.count_offsets(&name, partitions))? {
+                rows.push(vec![name, partitions.to_string(), held.to_string()]);
+            }
         }
         Ok(write_table(out, &["TOPIC", "PARTITIONS", "OFFSETS"], &rows)?)
     }
@@ -151,6 +149,15 @@ impl Commands {
             ends.push(if reading.follow { last } else { last.min(held.end) });
         }
         Ok((lanes, ends))
+    }
+
+    /// Absent if the topic has just been deleted.
+    fn count_offsets(&self, topic: &str, partitions: i32) -> Attempt<Option<u64>> {
+        let held = (0..partitions).map(|partition| self.0.offsets(topic, partition));
+        match held.map(|held| held.map(|held| held.end - held.start)).sum::<Attempt<u64>>() {
+            Err(Fault::Down(_)) if self.0.partitions(topic)?.is_none() => Ok(None),
+            count => count.map(Some),
+        }
     }
 
     fn partitions_of_existing(&self, topic: &str) -> Result<i32> {
