@@ -11,7 +11,7 @@ use std::time::Duration;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::{Emitter, operations, optional, rust, types};
+use super::{Emitter, list, operations, optional, rust, types};
 use crate::Kafka;
 use crate::env::Template;
 use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
@@ -23,8 +23,8 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
     emitter.item(quote!(use #runtime as flow; use pipesmith::records;));
     link(emitter, dataflow, declared);
     package::emit_all(emitter, dataflow);
-    let services: Vec<_> = dataflow.services.iter().map(|each| service(emitter, each, dataflow)).collect();
-    let topics: Vec<_> = dataflow.topics.iter().map(|topic| text(emitter, &topic.name)).collect();
+    let services = list(dataflow.services.iter().map(|each| service(emitter, each, dataflow)));
+    let topics = list(dataflow.topics.iter().map(|topic| text(emitter, &topic.name)));
     let operations = operations::start(emitter, None);
     let count_steps = emitter.shown.metrics.then(|| {
         let tallies = operations::take_tallies(emitter);
@@ -38,8 +38,8 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
             #count_steps
             Ok(flow::Dataflow {
                 name: String::from(#name),
-                topics: Vec::from([#(#topics),*]),
-                services: Vec::from([#(#services),*]),
+                topics: #topics,
+                services: #services,
             })
         }
     });
