@@ -41,6 +41,10 @@ pub fn source(name: &str) -> Result<String> {
 }
 
 impl Workload {
+    pub fn label(&self) -> String {
+        format!("`{}`", self.name)
+    }
+
     pub fn config(&self) -> Result<String> {
         Ok(format!("input: {{stdin: {{scanner: {{{}: {{}}}}}}}}\n{}", self.data.scanner, source(self.name)?))
     }

@@ -1,4 +1,4 @@
-//! Build times, beside those of plain crates.
+//! What building costs: the size of executables, and build times beside those of plain crates.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -8,13 +8,28 @@ use anyhow::Result;
 
 use crate::lab::Lab;
 use crate::measure::{Job, Time, best_of};
-use crate::report::Report;
 use crate::report::Target::AtMost;
+use crate::report::{Report, figure};
 use crate::workload::{self, PROJECT};
 
 const ROUNDS: usize = 3;
 
-pub fn rebuilds(lab: &Lab, report: &mut Report) -> Result<()> {
+pub fn size(lab: &Lab, report: &mut Report) -> Result<()> {
+    for (name, config, most) in
+        [("project", PROJECT.config()?, 2.5), ("merge", workload::source("merge")?, 4.5)]
+    {
+        lab.executable(name, &config)?;
+        report.judge(&[&format!("`{name}`")], lab.megabytes_on_disk(name)?, AtMost(most));
+    }
+    Ok(())
+}
+
+pub fn times(lab: &Lab, report: &mut Report) -> Result<()> {
+    rebuilds(lab, report)?;
+    first_build(lab, report)
+}
+
+fn rebuilds(lab: &Lab, report: &mut Report) -> Result<()> {
     let (arrays, empty) = (workload::source("arrays")?, plain_crate(lab, "empty", "")?);
     let build = |config: &str, flags: &[&str]| lab.builder("edited", config)?.args(flags).run();
     let edited = || Ok::<_, anyhow::Error>(arrays.replace("10000", &novel_number()?.to_string()));
@@ -26,15 +41,15 @@ pub fn rebuilds(lab: &Lab, report: &mut Report) -> Result<()> {
     let [debug, release, empty] = best_of(ROUNDS + 1, || {
         Ok([build(&edited()?, &["--debug"])?, build(&edited()?, &[])?, build_empty()?])
     })?;
-    compare(report, "rebuild with --debug / empty crate", [debug, empty], 5.0);
-    compare(report, "rebuild / empty crate", [release, empty], 15.0);
+    compare(report, ["`arrays` after an edit, with `--debug`", "an empty crate"], [debug, empty], 5.0);
+    compare(report, ["`arrays` after an edit", "an empty crate"], [release, empty], 15.0);
 
-    let times = best_of(2, || Ok([build(&mappings(100)?, &[])?, build(&mappings(10)?, &[])?]))?;
-    compare(report, "build of 100 mappings / 10", times, 10.0);
+    let times = [build(&mappings(100)?, &[])?, build(&mappings(10)?, &[])?];
+    compare(report, ["100 mappings", "10 mappings"], times, 10.0);
     Ok(())
 }
 
-pub fn cold(lab: &Lab, report: &mut Report) -> Result<()> {
+fn first_build(lab: &Lab, report: &mut Report) -> Result<()> {
     let dependencies =
         "regex = \"1\"\nserde_json = \"1\"\ntokio = { version = \"1\", features = [\"full\"] }\n";
     let plain = plain_crate(lab, "plain", dependencies)?;
@@ -42,7 +57,7 @@ pub fn cold(lab: &Lab, report: &mut Report) -> Result<()> {
     let ours = lab.builder("first", &PROJECT.config()?)?;
     let ours = ours.with_variable("PIPESMITH_CACHE", lab.empty_folder("run/empty-cache")?);
     let times = [ours.run()?, cargo("build", &plain).arg("--release").run()?];
-    compare(report, "first build / tokio, serde_json and regex", times, 3.0);
+    compare(report, ["`project`, from an empty cache", "a crate of tokio, serde_json and regex"], times, 3.0);
     Ok(())
 }
 
@@ -79,10 +94,7 @@ fn cargo(command: &str, folder: &Path) -> Job {
     job.with_variable("CARGO_TARGET_DIR", folder.join("target"))
 }
 
-fn compare(report: &mut Report, measure: &str, [ours, theirs]: [Time; 2], most: f64) {
-    let from = format!(
-        "{:.2} s, against {:.2} (CPU: {:.2} and {:.2})",
-        ours.wall, theirs.wall, ours.cpu, theirs.cpu
-    );
-    report.row(measure, ours.wall / theirs.wall, AtMost(most), &from);
+fn compare(report: &mut Report, names: [&str; 2], [ours, theirs]: [Time; 2], most: f64) {
+    let cells = [names[0], &figure(ours.wall), names[1], &figure(theirs.wall)];
+    report.judge(&cells, ours.wall / theirs.wall, AtMost(most));
 }

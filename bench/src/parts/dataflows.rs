@@ -9,8 +9,8 @@ use serde_json::Value;
 use crate::data::{EVENTS, PEOPLE};
 use crate::lab::{Lab, sorted_lines};
 use crate::measure::{Job, Time, best_of};
-use crate::report::Report;
 use crate::report::Target::AtMost;
+use crate::report::{Report, figure};
 use crate::workload::{self, PROJECT};
 
 const ROUNDS: usize = 3;
@@ -51,7 +51,8 @@ impl<'a> Dataflow<'a> {
 
 pub fn synced(lab: &Lab, report: &mut Report) -> Result<()> {
     merge(lab, report)?;
-    windows(lab, report)
+    windows(lab, report)?;
+    state(lab, report)
 }
 
 fn merge(lab: &Lab, report: &mut Report) -> Result<()> {
@@ -62,13 +63,12 @@ fn merge(lab: &Lab, report: &mut Report) -> Result<()> {
     let (merged, expected) =
         (flow.print(&["consume", "people", "-Bd"])?, fs::read_to_string(lab.path("theirs"))?);
     ensure!(sorted_lines(&merged) == sorted_lines(&expected), "merge: the records differ");
-    compare(report, "merge / plain serde", times, PEOPLE.count * 10, 2.0);
-    report.row("size, MB: merge", lab.megabytes_on_disk("merge")?, AtMost(4.5), "");
+    compare(report, ["`merge`", "plain serde"], times, PEOPLE.count * 10, 2.0);
     Ok(())
 }
 
 fn windows(lab: &Lab, report: &mut Report) -> Result<()> {
-    const COUNT: usize = 1_000_000;
+    const COUNT: usize = 500_000;
     let (flow, events) = (Dataflow::build(lab, "windows")?, lab.write("rising", EVENTS.records(COUNT))?);
     let project = PROJECT.job(lab, 1)?.reading(&events).writing(&lab.path("theirs")).on_cores(1);
     let times = best_of(ROUNDS, || Ok([flow.drain(&[("events", &events)])?, project.run()?]))?;
@@ -79,11 +79,11 @@ fn windows(lab: &Lab, report: &mut Report) -> Result<()> {
         counted += counts.filter_map(|country| country["count"].as_u64()).sum::<u64>();
     }
     ensure!(counted == COUNT as u64, "windows: {counted} of {COUNT} events were counted");
-    compare(report, "windows / project", times, COUNT, 2.0);
+    compare(report, ["`windows`", "`project`"], times, COUNT, 2.0);
     Ok(())
 }
 
-pub fn state(lab: &Lab, report: &mut Report) -> Result<()> {
+fn state(lab: &Lab, report: &mut Report) -> Result<()> {
     const COUNT: usize = 3_000_000;
     // A prime stride meets every key, and no two neighbours in a row.
     let records = |keys: usize| {
@@ -93,11 +93,11 @@ pub fn state(lab: &Lab, report: &mut Report) -> Result<()> {
     let (flow, many, few) = (Dataflow::build(lab, "keys")?, records(1_000_000)?, records(1_000)?);
     let times =
         best_of(ROUNDS, || Ok([flow.drain(&[("people", &many)])?, flow.drain(&[("people", &few)])?]))?;
-    compare(report, "a million keys / a thousand", times, COUNT, 5.0);
+    compare(report, ["`keys`, with a million keys", "a thousand keys"], times, COUNT, 5.0);
     Ok(())
 }
 
-fn compare(report: &mut Report, measure: &str, times: [Time; 2], records: usize, most: f64) {
+fn compare(report: &mut Report, names: [&str; 2], times: [Time; 2], records: usize, most: f64) {
     let [ours, theirs] = times.map(|time| time.cpu * 1e6 / records as f64);
-    report.row(measure, ours / theirs, AtMost(most), &format!("{ours:.3} µs a record, against {theirs:.3}"));
+    report.judge(&[names[0], &figure(ours), names[1], &figure(theirs)], ours / theirs, AtMost(most));
 }

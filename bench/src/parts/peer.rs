@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 
 use crate::lab::{Lab, sorted_lines};
 use crate::measure::best_of;
-use crate::report::Report;
 use crate::report::Target::{AtLeast, AtMost};
+use crate::report::{Report, figure};
 use crate::workload::{self, MAIN, PROJECT, REPEATS, VARIED, Workload};
 
 pub fn speed(lab: &Lab, report: &mut Report) -> Result<()> {
@@ -15,16 +15,7 @@ pub fn speed(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in &MAIN {
         product *= race(lab, report, workload, 3)?;
     }
-    report.row("speed: geometric mean", product.powf(1.0 / MAIN.len() as f64), AtLeast(20.0), "");
-
-    for workload in &MAIN {
-        let ours = workload.job(lab, REPEATS)?.peak_megabytes(&lab.path("peak"))?;
-        let benthos = lab.benthos_run(&lab.write("untuned.yaml", workload.config()?)?);
-        let theirs = benthos.reading(&lab.input(workload.data, 1)?).peak_megabytes(&lab.path("peak"))?;
-        let from = format!("Benthos at its defaults: {theirs:.1} MB");
-        report.row(&format!("peak memory, MB: {}", workload.name), ours, AtMost(15.0), &from);
-    }
-    report.row("size, MB: project", lab.megabytes_on_disk(PROJECT.name)?, AtMost(2.5), "");
+    report.judge(&["Geometric mean", "", ""], product.powf(1.0 / MAIN.len() as f64), AtLeast(20.0));
     Ok(())
 }
 
@@ -54,26 +45,39 @@ fn race(lab: &Lab, report: &mut Report, workload: &Workload, rounds: usize) -> R
 
     let (ours, theirs) =
         (workload.microseconds_each(ours.cpu, REPEATS), workload.microseconds_each(theirs.cpu, 1));
-    let from = format!("{ours:.3} µs a message, against {theirs:.1}");
-    report.row(&format!("speed: {}", workload.name), theirs / ours, AtLeast(workload.target), &from);
+    let cells = [&workload.label(), &figure(ours), &figure(theirs)];
+    report.judge(&cells.map(String::as_str), theirs / ours, AtLeast(workload.target));
     report.speedups.push((workload.name, theirs / ours));
     Ok(theirs / ours)
 }
 
-pub fn latency(lab: &Lab, report: &mut Report) -> Result<()> {
+pub fn footprint(lab: &Lab, report: &mut Report) -> Result<()> {
+    for workload in &MAIN {
+        let ours = workload.job(lab, REPEATS)?.peak_megabytes(&lab.path("peak"))?;
+        // Benthos is slow at its defaults, and less input can only lower its peak.
+        let few = lab.write("few", workload.data.records(20_000))?;
+        let benthos = lab.benthos_run(&lab.write("untuned.yaml", workload.config()?)?);
+        let theirs = benthos.reading(&few).peak_megabytes(&lab.path("peak"))?;
+        compare(report, &format!("Peak memory of {}", workload.label()), [ours, theirs], "MB", 0.5);
+    }
+
     let config = PROJECT.config()?;
     let start =
         [lab.executable(PROJECT.name, &config)?, lab.benthos_run(&lab.write("untuned.yaml", &config)?)];
     let long = lab.write("long.yaml", long_config()?)?;
     let check = [lab.pipesmith().arg("check").arg(&long), lab.benthos().arg("lint").arg(&long)];
-    for (measure, [ours, theirs], target) in
-        [("start to exit / Benthos", start, 0.1), ("check of 500 lines / benthos lint", check, 1.0)]
+    for (measure, [ours, theirs], most) in
+        [("Start to exit, with no input", start, 0.1), ("`check` or `lint` of 500 lines", check, 1.0)]
     {
-        let [ours, theirs] = best_of(20, || Ok([ours.run()?, theirs.run()?]))?;
-        let from = format!("{:.1} ms, against {:.1}", ours.wall * 1e3, theirs.wall * 1e3);
-        report.row(measure, ours.wall / theirs.wall, AtMost(target), &from);
+        let times = best_of(10, || Ok([ours.run()?, theirs.run()?]))?;
+        compare(report, measure, times.map(|time| time.wall * 1e3), "ms", most);
     }
     Ok(())
+}
+
+fn compare(report: &mut Report, measure: &str, figures: [f64; 2], unit: &str, most: f64) {
+    let [ours, theirs] = figures.map(|number| format!("{} {unit}", figure(number)));
+    report.judge(&[measure, &ours, &theirs], figures[0] / figures[1], AtMost(most));
 }
 
 /// The processors of the main workloads, again and again until they fill 500 lines.

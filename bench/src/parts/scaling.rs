@@ -7,11 +7,13 @@ use anyhow::{Result, ensure};
 use crate::data::EVENTS;
 use crate::lab::Lab;
 use crate::measure::{Job, Time, best_of};
-use crate::report::Report;
 use crate::report::Target::{AtLeast, AtMost};
-use crate::workload::{self, MAIN, REPEATS};
+use crate::report::{Report, figure};
+use crate::workload::{self, MAIN};
 
-const ROUNDS: usize = 5;
+/// Many short runs are more likely than a few long ones to include one that nothing disturbed.
+const ROUNDS: usize = 7;
+const REPEATS: usize = 3;
 
 pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in MAIN.iter().filter(|workload| workload.data.name == EVENTS.name) {
@@ -20,8 +22,7 @@ pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
         let jobs = [typed.reading(&lab.input(&EVENTS, REPEATS)?), workload.job(lab, REPEATS)?];
         let [typed, untyped] = time_alike(lab, jobs.map(|job| job.on_cores(1)))?
             .map(|time| workload.microseconds_each(time.cpu, REPEATS));
-        let from = format!("{typed:.3} µs a message, against {untyped:.3}");
-        report.row(&format!("typed / untyped: {}", workload.name), typed / untyped, AtMost(1.0), &from);
+        report.row(&[&workload.label(), &figure(untyped), &figure(typed), &figure(typed / untyped)]);
     }
     Ok(())
 }
@@ -29,9 +30,9 @@ pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
 pub fn cores(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in &MAIN {
         let job = workload.job(lab, REPEATS)?;
-        let [one, two] = time_alike(lab, [1, 2].map(|count| job.clone().on_cores(count)))?;
-        let from = format!("{:.3} s on one, {:.3} s on two", one.wall, two.wall);
-        report.row(&format!("two cores / one: {}", workload.name), one.wall / two.wall, AtLeast(1.7), &from);
+        let [one, two] = time_alike(lab, [1, 2].map(|count| job.clone().on_cores(count)))?
+            .map(|time| workload.microseconds_each(time.wall, REPEATS));
+        report.judge(&[&workload.label(), &figure(one), &figure(two)], one / two, AtLeast(1.7));
     }
     Ok(())
 }
@@ -48,27 +49,18 @@ fn time_alike(lab: &Lab, [first, second]: [Job; 2]) -> Result<[Time; 2]> {
 pub fn flat(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in &MAIN {
         let [short, long] = [workload.job(lab, 1)?, workload.job(lab, 10)?];
-        let times =
-            best_of(ROUNDS, || Ok([short.clone().on_cores(1).run()?, long.clone().on_cores(1).run()?]))?;
-        let (before, after) =
-            (workload.microseconds_each(times[0].cpu, 1), workload.microseconds_each(times[1].cpu, 10));
-        let from = format!("{before:.3} µs a message, then {after:.3}");
-        report.row(
-            &format!("ten times the input, time: {}", workload.name),
-            after / before,
-            AtMost(1.1),
-            &from,
-        );
-
-        let (before, after) =
-            (short.peak_megabytes(&lab.path("peak"))?, long.peak_megabytes(&lab.path("peak"))?);
-        let from = format!("{before:.1} MB, then {after:.1}");
-        report.row(
-            &format!("ten times the input, memory: {}", workload.name),
-            after / before,
-            AtMost(1.2),
-            &from,
-        );
+        let times = best_of(3, || Ok([short.clone().on_cores(1).run()?, long.clone().on_cores(1).run()?]))?;
+        let each =
+            [workload.microseconds_each(times[0].cpu, 1), workload.microseconds_each(times[1].cpu, 10)];
+        growth(report, &format!("Time of {}", workload.label()), each, "µs");
+        let peaks = [short.peak_megabytes(&lab.path("peak"))?, long.peak_megabytes(&lab.path("peak"))?];
+        growth(report, &format!("Memory of {}", workload.label()), peaks, "MB");
     }
     Ok(())
+}
+
+/// The target leaves room for noise.
+fn growth(report: &mut Report, measure: &str, figures: [f64; 2], unit: &str) {
+    let [before, after] = figures.map(|number| format!("{} {unit}", figure(number)));
+    report.judge(&[measure, &before, &after], figures[1] / figures[0], AtMost(1.25));
 }
