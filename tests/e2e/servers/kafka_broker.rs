@@ -70,12 +70,6 @@ impl Broker {
         self.resume();
     }
 
-    /// It starts a JVM, so leave a topic of one partition to [`Self::produce`].
-    pub fn create_topic(&self, topic: &str, partitions: usize) {
-        self.tool("TopicCommand", &["--create", "--topic", topic, "--partitions", &partitions.to_string()]);
-        eventually("the topic has leaders", || self.partitions(topic) == partitions);
-    }
-
     /// Runs one of Kafka's own tools, by its class in `org.apache.kafka.tools`.
     #[track_caller]
     pub fn tool(&self, class: &str, args: &[&str]) {
