@@ -1,77 +1,104 @@
 //! Projects that `pipesmith new` writes, built by plain Cargo.
 
+use std::fs;
 use std::path::Path;
 use std::process::Command;
 
 use pipesmith_codegen::cargo::Caller;
 
-use crate::support::{Scratch, finish, repository};
+use crate::manual::{page, session};
+use crate::support::{Finished, Scratch, finish, repository};
 
-/// Cargo in the project. The dev profile goes the same way as release, in a fraction of the time.
-fn cargo(scratch: &Scratch, project: &str, args: &[&str]) -> Command {
-    let mut cargo = scratch.command("cargo", args);
-    cargo.current_dir(scratch.path(project)).env_remove("RUSTFLAGS").env("CARGO_PROFILE_DEV_DEBUG", "false");
-    cargo.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-way"));
-    cargo
+/// A project that was just made from a template.
+struct Project<'a> {
+    scratch: &'a Scratch,
+    name: &'a str,
+}
+
+impl<'a> Project<'a> {
+    fn new(scratch: &'a Scratch, template: &'a str) -> Self {
+        finish(&mut scratch.pipesmith(&["new", template, "--template", template]), "").succeeded();
+        Self { scratch, name: template }
+    }
+
+    /// The next project takes over the copy of the libraries, which Cargo has compiled already.
+    fn followed_by(self, template: &'a str) -> Self {
+        let next = Self::new(self.scratch, template);
+        let vendor = |project: &Self| self.scratch.path(project.name).join("vendor");
+        fs::remove_dir_all(vendor(&next)).unwrap();
+        fs::rename(vendor(&self), vendor(&next)).unwrap();
+        next
+    }
+
+    /// The dev profile goes the same way as release, in a fraction of the time.
+    fn shell(&self, line: &str) -> Command {
+        let mut shell = self.scratch.shell(&line.replace(" --release", ""));
+        shell.current_dir(self.scratch.path(self.name)).env_remove("RUSTFLAGS");
+        shell.env("CARGO_PROFILE_DEV_DEBUG", "false");
+        shell.env("CARGO_TARGET_DIR", Path::new(env!("CARGO_TARGET_TMPDIR")).join("cargo-way"));
+        shell
+    }
+
+    fn does_what_its_readme_says(&self) {
+        let blocks = page::blocks(&self.scratch.path(self.name).join("README.md"));
+        let shown = blocks.iter().find(|block| block.language() == "console").unwrap();
+        assert!(session::run(shown, |line| self.shell(line)) > 0);
+        let tested = finish(&mut self.shell("cargo test"), "").succeeded();
+        assert!(tested.lines().any(|line| line.starts_with("test ") && line.ends_with("... ok")), "{tested}");
+    }
+
+    /// `cargo run`, while a file has one change.
+    fn run_edited(&self, file: &str, old: &str, new: &str, stdin: &str) -> Finished {
+        let file = format!("{}/{file}", self.name);
+        let original = self.scratch.read(&file);
+        self.scratch.write(&file, original.replace(old, new));
+        let ran = finish(&mut self.shell("cargo run -q"), stdin);
+        self.scratch.write(&file, original);
+        ran
+    }
 }
 
 #[test]
 fn new_projects_build_and_follow_their_sources() {
     let scratch = Scratch::with(&[]);
-    finish(&mut scratch.pipesmith(&["new", "demo"]), "").succeeded();
-    finish(&mut scratch.pipesmith(&["new", "tally", "--template", "operators"]), "").succeeded();
-    a_pipeline_is_rebuilt_and_checked_after_each_edit(&scratch);
-    // The copies are alike, and Cargo has compiled the first already.
-    std::fs::remove_dir_all(scratch.path("tally/vendor")).unwrap();
-    std::fs::rename(scratch.path("demo/vendor"), scratch.path("tally/vendor")).unwrap();
-    operators_run_and_are_checked_where_they_are_written(&scratch);
-}
+    let project = Project::new(&scratch, "pipeline");
+    project.does_what_its_readme_says();
+    a_pipeline_is_rebuilt_and_checked_after_each_edit(&project);
 
-fn a_pipeline_is_rebuilt_and_checked_after_each_edit(scratch: &Scratch) {
-    let order = "{\"id\":\"a\",\"quantity\":3,\"cents\":250}\n";
-    assert_eq!(
-        finish(&mut cargo(scratch, "demo", &["run", "-q"]), order).succeeded(),
-        "{\"id\":\"a\",\"total\":750}\n"
-    );
+    let project = project.followed_by("dataflow");
+    project.does_what_its_readme_says();
 
-    let original = scratch.read("demo/pipeline.yaml");
-    let run_with = |edit: &str| {
-        scratch.write("demo/pipeline.yaml", original.replace("root.id = this.id", edit));
-        finish(&mut cargo(scratch, "demo", &["run", "-q"]), order)
-    };
-    assert_eq!(run_with("root.name = this.id").succeeded(), "{\"name\":\"a\",\"total\":750}\n");
-    let said = run_with("root.id = this.idd").failed_to_build();
-    assert!(said.contains("pipeline.yaml:16:") && said.contains("did you mean `id`?"), "{said}");
-    let said = run_with("root.id = this.id.re_match(\"a\")").failed_to_build();
-    assert!(said.contains("Cargo.toml") && said.contains("\"regex\""), "{said}");
-}
-
-fn operators_run_and_are_checked_where_they_are_written(scratch: &Scratch) {
-    let run =
-        |args: &[&str], stdin: &str| finish(cargo(scratch, "tally", &["run", "-q", "--"]).args(args), stdin);
-    run(&["produce", "visits"], "{\"page\":\"/a?x\"}\n{\"page\":\"/a\"}\n").succeeded();
-    run(&["--from-beginning", "--drain"], "").succeeded();
-    let tallies = run(&["consume", "tallies", "-Bd"], "").succeeded();
-    assert_eq!(tallies, "{\"page\":\"/a\",\"visits\":1}\n{\"page\":\"/a\",\"visits\":2}\n");
-
-    let mistaken = scratch.read("tally/src/visits.rs").replace("count(visit: Visit)", "count(visit: Tally)");
-    scratch.write("tally/src/visits.rs", mistaken);
-    let said = run(&[], "").failed_to_build();
+    let project = project.followed_by("operators");
+    project.does_what_its_readme_says();
+    let said = project.run_edited("src/visits.rs", "(visit: Visit)", "(visit: Tally)", "").failed_to_build();
     assert!(
-        said.contains("`count` takes `tally`, but gets `visit`") && said.contains("src/visits.rs:11:17"),
+        said.contains("`count` takes `tally`, but gets `visit`") && said.contains("src/visits.rs:8:17"),
         "{said}"
     );
 }
 
+fn a_pipeline_is_rebuilt_and_checked_after_each_edit(project: &Project) {
+    let order = "{\"id\":\"a\",\"quantity\":3,\"cents\":250}\n";
+    let run_with = |edit: &str| project.run_edited("pipeline.yaml", "this.id", edit, order);
+    assert_eq!(run_with("this.id.uppercase()").succeeded(), "{\"id\":\"A\",\"total\":750}\n");
+    let said = run_with("this.idd").failed_to_build();
+    assert!(said.contains("pipeline.yaml:21:") && said.contains("did you mean `id`?"), "{said}");
+    let said = run_with("this.id.re_replace_all(\"a\", \"b\")").failed_to_build();
+    assert!(said.contains("Cargo.toml") && said.contains("\"regex\""), "{said}");
+}
+
 #[test]
 fn every_template_checks() {
-    for template in std::fs::read_dir(repository().join("templates")).unwrap() {
+    for template in fs::read_dir(repository().join("templates")).unwrap() {
         let name = template.unwrap().file_name().into_string().unwrap();
         if name != "common" {
             let scratch = Scratch::with(&[]);
             let made = finish(&mut scratch.pipesmith(&["new", "demo", "--template", &name]), "");
             assert!(made.stderr.starts_with("Made demo"), "{}", made.stderr);
-            assert!(!scratch.read("demo/Cargo.toml").contains("{{"));
+            for file in ["Cargo.toml", "Dockerfile", "README.md"] {
+                let text = scratch.read(&format!("demo/{file}"));
+                assert!(text.contains("demo") && !text.contains("{{"), "{name}'s {file}: {text}");
+            }
         }
     }
 }

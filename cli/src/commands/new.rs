@@ -73,7 +73,10 @@ fn write(folder: &Path, name: &str, args: &Args) -> Result<()> {
     };
     let source = |member: &str| libraries.source_of(member);
     let generated = pipesmith_codegen::compile(graph, &mut cx);
-    let dependencies = pipesmith_codegen::cargo::dependency_lines(&generated, source, &["macros"]);
+    // The first edit of a mapping is likely to call a method, which should need no edit of the manifest.
+    let has_mappings = generated.features.iter().any(|feature| feature == "bloblang");
+    let more_features: &[&str] = if has_mappings { &["macros", "methods"] } else { &["macros"] };
+    let dependencies = pipesmith_codegen::cargo::dependency_lines(&generated, source, more_features);
     let blanks = [
         ("name", name),
         ("config", config),

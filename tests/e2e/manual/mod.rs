@@ -31,6 +31,7 @@ followed! {
     dataflows: "docs/dataflows.md",
     deploying: "docs/deploying.md",
     install: "docs/install.md",
+    operations: "docs/operations.md",
     rust_in_pipelines: "docs/cargo.md",
     state: "docs/state.md",
     templates: "docs/templates.md",
