@@ -45,7 +45,7 @@ struct Reach {
 
 impl ClientContext for Reach {
     fn stats_raw(&self, statistics: &[u8]) {
-        if String::from_utf8_lossy(statistics).contains(r#""state": "UP""#) {
+        if String::from_utf8_lossy(statistics).contains(r#""state":"UP""#) {
             self.misses.store(0, Relaxed);
             self.connection.up();
         } else if (self.misses.fetch_add(1, Relaxed) + 1).is_multiple_of(MISSES_OF_AN_OUTAGE) {
