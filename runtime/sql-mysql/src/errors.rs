@@ -13,7 +13,6 @@ const OUTAGES: &[u16] = &[
     1114, // table full
     1203, // too many connections for the user
     1205, // lock wait timeout
-    1213, // deadlock
     1226, // the user's limit is reached
     1290, // read-only option
     1317, // interrupted
@@ -42,6 +41,7 @@ pub fn failure(cause: Error) -> Failure {
     let kind = match &cause {
         Error::MySqlError(MySqlError { code, state, .. }) => match state.get(..2) {
             class if OUTAGES.contains(code) || class == Some("08") => Failure::Outage,
+            _ if state == "40001" => Failure::Conflict,
             _ if FOREIGN_KEYS.contains(code) => Failure::Refused,
             class if MISTAKES.contains(code) || matches!(class, Some("22" | "23")) => Failure::Unfit,
             _ => Failure::Refused,

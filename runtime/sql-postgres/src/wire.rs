@@ -80,8 +80,9 @@ pub fn refusal(body: &ErrorResponseBody) -> Failure {
         _ if ends_session => Failure::Outage,
         // The wrong number of arguments, and a syntax error.
         (_, "08P01" | "42601") => Failure::Unfit,
-        // A connection, resources, a read-only standby, a serialisation failure, a deadlock and a lock.
-        ("08" | "53", _) | (_, "25006" | "40001" | "40P01" | "55P03") => Failure::Outage,
+        // A connection, resources, a read-only standby and a lock.
+        ("08" | "53", _) | (_, "25006" | "55P03") => Failure::Outage,
+        (_, "40001" | "40P01") => Failure::Conflict,
         // A foreign key.
         (_, "23503") => Failure::Refused,
         // One row changed twice, a value, a constraint and a limit.

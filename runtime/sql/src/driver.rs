@@ -66,6 +66,8 @@ pub struct Capacity {
 pub enum Failure {
     /// The database is down, full or locked, whatever the statement. It is tried again on a new connection.
     Outage(Error),
+    /// It lost a deadlock or the like to another transaction, and is tried again.
+    Conflict(Error),
     /// It may work once the database has changed: a table or a parent row is missing, say.
     Refused(Error),
     /// It can never work.
@@ -80,7 +82,7 @@ impl From<Error> for Failure {
 
 impl Failure {
     pub fn into_cause(self) -> Error {
-        let (Self::Outage(cause) | Self::Refused(cause) | Self::Unfit(cause)) = self;
+        let (Self::Outage(cause) | Self::Conflict(cause) | Self::Refused(cause) | Self::Unfit(cause)) = self;
         cause
     }
 }

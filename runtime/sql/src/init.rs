@@ -29,11 +29,11 @@ impl Init {
         self.0.is_empty()
     }
 
-    /// Runs the next script, which only an outage leaves to run again.
+    /// Runs the next script, which only an outage or a conflict leaves to run again.
     pub fn run_next(&mut self, connection: &mut dyn Connection) -> Result<(), Failure> {
         let (name, sql) = &self.0[0];
         match connection.script(sql) {
-            Err(outage @ Failure::Outage(_)) => return Err(outage),
+            Err(passing @ (Failure::Outage(_) | Failure::Conflict(_))) => return Err(passing),
             Err(failure) => log_warn!("{name} failed: {}", failure.into_cause()),
             Ok(()) => {}
         }

@@ -1,7 +1,7 @@
 //! A component's way to its database, which waits out every outage.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, mpsc};
+use std::sync::{Arc, Mutex, RwLock, mpsc};
 use std::time::Duration;
 
 use pipesmith_connector::Reconnect;
@@ -26,6 +26,8 @@ struct Shared {
     database: Box<dyn Database>,
     init: Mutex<Init>,
     stock: Stock,
+    /// Work that lost a conflict runs alone, or a component's own writes could go on undoing each other.
+    turns: RwLock<()>,
     /// Held by the one thread that logs an outage and pauses for all.
     reconnect: Mutex<Reconnect>,
     is_up: AtomicBool,
@@ -40,6 +42,7 @@ impl Pool {
             database,
             init: Mutex::new(init),
             stock: Stock::new(if is_embedded { Limits::SINGLE } else { limits }),
+            turns: RwLock::default(),
             reconnect: Mutex::new(Reconnect::new(&name)),
             is_up: AtomicBool::new(false),
         });
@@ -128,8 +131,17 @@ type Work<'a, T> = dyn FnMut(&mut Session) -> Result<T, Failure> + 'a;
 impl Shared {
     fn persist<T>(&self, stop: &Stop, work: &mut Work<T>) -> Result<T, Failure> {
         loop {
-            match self.attempt(work) {
-                Err(Failure::Outage(cause)) if !stop.requested() => self.pause(&cause, stop),
+            let turn = self.turns.read();
+            let mut outcome = self.attempt(work);
+            drop(turn);
+            if let Err(Failure::Conflict(_)) = outcome {
+                let _alone = self.turns.write();
+                outcome = self.attempt(work);
+            }
+            match outcome {
+                Err(Failure::Outage(cause) | Failure::Conflict(cause)) if !stop.requested() => {
+                    self.pause(&cause, stop)
+                }
                 outcome => return outcome,
             }
         }
@@ -145,7 +157,9 @@ impl Shared {
             let outcome = work(session).and_then(|done| session.check_committed().map(|()| done));
             if !matches!(outcome, Err(Failure::Outage(_))) {
                 drop(lease);
-                self.note_answer();
+                if !matches!(outcome, Err(Failure::Conflict(_))) {
+                    self.note_answer();
+                }
                 return outcome;
             }
             if !self.database.is_embedded() {
