@@ -43,6 +43,9 @@ const FILES: [(&str, &str, &str); 14] = [
 /// Gives a topic's latest records, the newest first.
 pub type ReadTopic = fn(&str) -> Result<Vec<Sample>>;
 
+/// Serves the page, given a router and the address that it is on.
+pub type Mounter = Box<dyn FnOnce(&Router, &str) + Send>;
+
 pub struct Page {
     /// The compiler's description of the graph, as JSON.
     pub diagram: &'static str,
@@ -52,8 +55,7 @@ pub struct Page {
 }
 
 impl Page {
-    /// What serves the page, given a router and the address that it is on.
-    pub fn mounter(self) -> Box<dyn FnOnce(&Router, &str) + Send> {
+    pub fn mounter(self) -> Mounter {
         Box::new(|router, address| self.mount(router, Guard::new(address)))
     }
 

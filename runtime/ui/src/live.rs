@@ -5,7 +5,7 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use pipesmith_core::{Error, Result};
 use pipesmith_metrics::run::{self, Totals};
-use pipesmith_metrics::{Excerpt, Measure, Meter, Role, Sample, served};
+use pipesmith_metrics::{Excerpt, Measure, Meter, Role, Sample};
 use serde_json::{Value, json};
 
 const MEASURES: [(&str, Measure); 11] = [
