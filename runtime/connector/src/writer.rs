@@ -74,7 +74,10 @@ struct Queue {
 
 impl Output for InFlight {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
-        let mut queue = self.shared.queue.wait_until(|queue| queue.bytes <= MAX_QUEUED_BYTES);
+        // A stop waits for the queue, so it holds no more than keeps the writers busy.
+        let has_room =
+            |queue: &Queue| queue.bytes <= MAX_QUEUED_BYTES && queue.writes.len() <= self.max_threads;
+        let mut queue = self.shared.queue.wait_until(has_room);
         queue.bytes += chunk::weight(&messages);
         if self.shared.writer.writes_by_batch() {
             queue.writes.extend(chunk::batches(&messages).map(|batch| (batch.to_vec(), ack.share())));
