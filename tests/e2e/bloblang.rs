@@ -28,6 +28,12 @@ pipeline:
             - mapping: |
                 map down { root = if this > 0 { (this - 1).apply("down") } else { "done" } }
                 root.end = this.n.apply(this.map)
+        - check: '@kind == "corners"'
+          processors:
+            - mapping: |
+                root.id = this.missing.uuid_v5()
+                root.narrow = this.n.float32().string()
+                root.when = this.t.timestamp().(t -> [t.escape_html(), t.unescape_html(), t.format()].unique())
         - processors:
             - try:
                 - mapping: root = if @kind == "drop" { deleted() } else { [(-1).log()] }
@@ -47,6 +53,10 @@ const CASES: &[(&str, &str)] = &[
     (
         r#"{"kind":"deep","n":5000,"map":"down"}"#,
         r#"{"by":"mapping","kept":"{\"kind\":\"deep\",\"n\":5000,\"map\":\"down\"}","why":"failed assignment (line 2)"}"#,
+    ),
+    (
+        r#"{"kind":"corners","n":1234567.125,"t":"2030-03-31T00:30:00Z"}"#,
+        r#"{"id":null,"narrow":"1234567.1","when":["2030-03-31T00:30:00Z"]}"#,
     ),
     (r#"{"kind":"drop"}"#, ""),
     (

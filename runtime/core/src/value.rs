@@ -172,6 +172,11 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The text of a string or of bytes, or a timestamp in RFC 3339.
+    pub fn spelled(self, arena: &'a Arena) -> Result<&'a [u8]> {
+        if matches!(self, Self::Timestamp(_)) { self.to_text(arena) } else { self.as_text() }
+    }
+
     /// As Bloblang's `string()` gives it.
     #[inline]
     pub fn to_text(self, arena: &'a Arena) -> Result<&'a [u8]> {

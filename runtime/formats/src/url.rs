@@ -6,7 +6,7 @@ use pipesmith_core::{Arena, Entry, Result, Value, bail};
 use pipesmith_dialects::url::{Url, cut, unescape};
 
 pub fn parse_url<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let url = Url::parse(target.as_text()?)?;
+    let url = Url::parse(target.spelled(arena)?)?;
     let text = |key: &'static str, text: &[u8]| Entry::new(key.as_bytes(), arena.string(text));
     let user = url.user.map(|(name, password)| {
         let password = password.map(|password| text("password", &password));

@@ -11,6 +11,9 @@ pub fn uuid_v4(arena: &Arena) -> Result<Value<'_>> {
 }
 
 pub fn uuid_v5<'a>(arena: &'a Arena, target: Value<'a>, namespace: Option<&[u8]>) -> Result<Value<'a>> {
+    if matches!(target, Value::Null) {
+        return Ok(target);
+    }
     let namespace = namespace.map_or(Some(0), |name| namespace_named(str::from_utf8(name).ok()?));
     let namespace = namespace.ok_or_else(|| error!("the namespace must be dns, url, oid, x500 or a UUID"))?;
     Ok(written(

@@ -1,6 +1,6 @@
 //! Conversions to the sized number types.
 
-use pipesmith_core::{Arena, Error, Result, Value, bail, error, number};
+use pipesmith_core::{Arena, Error, Result, Value, bail, error, json, number};
 
 /// Up to here, a float tells exactly which integer was written.
 const EXACT_INTEGERS: f64 = (1_u64 << f64::MANTISSA_DIGITS) as f64;
@@ -77,6 +77,13 @@ pub fn float32<'a>(_: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
 /// Gives the exact value of the 32-bit float, for a calculation to go on with.
 pub fn float32_widened<'a>(_: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     Ok(Value::Float(narrowed(target)?.into()))
+}
+
+/// Gives the text of the 32-bit float, which Benthos writes as it does in JSON.
+pub fn float32_spelled<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
+    let mut text = Vec::new();
+    json::write(float32(arena, target)?, &mut text)?;
+    Ok(arena.string(&text))
 }
 
 fn narrowed(value: Value) -> Result<f32> {

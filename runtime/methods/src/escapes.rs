@@ -3,7 +3,6 @@
 use pipesmith_core::{Arena, ArenaVec, Error, Result, Value, quoting};
 
 use crate::runes::{self, Runes};
-use crate::spelled;
 
 const LOWER_HEX: &[u8; 16] = b"0123456789abcdef";
 const UPPER_HEX: &[u8; 16] = b"0123456789ABCDEF";
@@ -14,7 +13,7 @@ fn push_hex(out: &mut ArenaVec<u8>, prefix: &[u8], code: u32, digits: u32, alpha
 }
 
 pub fn escape_url_query<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let text = spelled(arena, target)?;
+    let text = target.spelled(arena)?;
     arena.reserve(text.len())?;
     let mut out = arena.vec(text.len());
     for &byte in text {
@@ -28,7 +27,7 @@ pub fn escape_url_query<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value
 }
 
 pub fn unescape_url_query<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let text = spelled(arena, target)?;
+    let text = target.spelled(arena)?;
     let mut out = arena.vec(text.len());
     let mut bytes = text.iter();
     while let Some(&byte) = bytes.next() {
@@ -46,7 +45,7 @@ pub fn unescape_url_query<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Val
 }
 
 pub fn quote<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let text = spelled(arena, target)?;
+    let text = target.spelled(arena)?;
     arena.reserve(text.len())?;
     let mut out = arena.vec(text.len() + 2);
     out.push(b'"');
@@ -73,7 +72,7 @@ fn is_printable(rune: char) -> bool {
 }
 
 pub fn unquote<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let unquoted = match spelled(arena, target)? {
+    let unquoted = match target.spelled(arena)? {
         [b'`', raw @ .., b'`'] if !raw.contains(&b'`') => {
             let mut out = arena.vec(raw.len());
             out.extend(raw.iter().filter(|&&byte| byte != b'\r'));

@@ -2,13 +2,13 @@
 
 use pipesmith_core::{Arena, Result, Value};
 
-use crate::{Within, spelled, strings};
+use crate::{Within, strings};
 
 pub fn filepath_join<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     let mut rooted = None;
     let mut parts = arena.vec(8);
     for (index, &item) in target.as_array()?.iter().enumerate() {
-        let text = spelled(arena, item).in_item(index)?;
+        let text = item.spelled(arena).in_item(index)?;
         rooted = rooted.or(text.first().map(|&first| first == b'/'));
         for part in text.split(|&byte| byte == b'/') {
             match (part, parts.last()) {
@@ -30,7 +30,7 @@ pub fn filepath_join<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a
 }
 
 pub fn filepath_split<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    let path = spelled(arena, target)?;
+    let path = target.spelled(arena)?;
     let (folder, name) = path.split_at(memchr::memrchr(b'/', path).map_or(0, |slash| slash + 1));
     Ok(arena.array([Value::String(folder), Value::String(name)]))
 }

@@ -35,11 +35,6 @@ fn like<'a>(model: Value, text: &'a [u8]) -> Value<'a> {
     if matches!(model, Value::Bytes(_)) { Value::Bytes(text) } else { Value::String(text) }
 }
 
-/// The text of a string or of bytes, or a timestamp in RFC 3339.
-fn spelled<'a>(arena: &'a Arena, value: Value<'a>) -> Result<&'a [u8]> {
-    if matches!(value, Value::Timestamp(_)) { value.to_text(arena) } else { value.as_text() }
-}
-
 /// An index, or -1 for none.
 fn position<'a>(index: Option<usize>) -> Value<'a> {
     Value::Int(index.map_or(-1, |index| index as i64))

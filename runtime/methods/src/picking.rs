@@ -3,8 +3,6 @@
 use pipesmith_core::limits::MAX_VALUE_DEPTH;
 use pipesmith_core::{Arena, Entry, Result, Value, bail, path};
 
-use crate::spelled;
-
 type Path<'a> = &'a [&'a [u8]];
 
 pub fn with<'a>(arena: &'a Arena, target: Value<'a>, paths: &[Value<'a>]) -> Result<Value<'a>> {
@@ -25,7 +23,7 @@ impl<'a> Picker<'a> {
         target.as_object()?;
         let mut paths = self.arena.vec(dotted.len());
         for &text in dotted {
-            let segments = path::split(spelled(self.arena, text)?, self.arena);
+            let segments = path::split(text.spelled(self.arena)?, self.arena);
             if segments.len() > MAX_VALUE_DEPTH {
                 bail!("a path has more than {MAX_VALUE_DEPTH} segments");
             }

@@ -4,7 +4,7 @@ use memchr::memmem;
 use pipesmith_core::{Arena, Result, Value, bail, error};
 
 use crate::runes::{self, Runes};
-use crate::{Within, like, spelled};
+use crate::{Within, like};
 
 #[inline]
 pub fn has_prefix<'a>(_: &'a Arena, target: Value<'a>, value: &[u8]) -> Result<Value<'a>> {
@@ -80,7 +80,7 @@ pub fn replace_all_many<'a>(arena: &'a Arena, target: Value<'a>, values: &[Value
     let (pairs, []) = values.as_chunks() else { bail!("the last of `values` has no replacement") };
     let mut text = target.as_text()?;
     for &[old, new] in pairs {
-        text = replaced(arena, text, spelled(arena, old)?, spelled(arena, new)?)?;
+        text = replaced(arena, text, old.spelled(arena)?, new.spelled(arena)?)?;
     }
     Ok(like(target, text))
 }

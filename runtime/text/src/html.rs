@@ -20,13 +20,13 @@ const UNREAD: [&str; 9] =
 
 pub fn escape_html<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     let mut out = Vec::new();
-    escape(target.as_text()?, &mut out);
+    escape(target.spelled(arena)?, &mut out);
     arena.reserve(out.len())?;
     Ok(arena.string(&out))
 }
 
 pub fn unescape_html<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
-    Ok(arena.string(&unescape(target.as_text()?)))
+    Ok(arena.string(&unescape(target.spelled(arena)?)))
 }
 
 /// What is left is still HTML: its text stays escaped, and preserved tags lose their attributes.

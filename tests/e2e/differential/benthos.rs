@@ -57,9 +57,17 @@ impl Benthos {
     }
 }
 
-/// The wording of errors is our own, and only we flag a NaN that is written as JSON.
+/// The wording of errors is our own, and so are the documented differences that no detour avoids.
 pub fn agrees(ours: &Outcome, theirs: &Outcome) -> bool {
-    ours.error.as_ref().is_some_and(|error| error.contains("JSON cannot hold NaN"))
+    let fails_with = |cause| ours.error.as_ref().is_some_and(|error| error.contains(cause));
+    let has_odd_year = |date: &str| {
+        let year = date.trim_start_matches('-').split('-').next().unwrap_or_default();
+        date.contains('T') && year.parse::<u64>().is_ok_and(|year| year > 9999 || date.starts_with('-'))
+    };
+    fails_with("JSON cannot hold NaN")
+        || fails_with("the time is out of range")
+        || (ours.metadata == "unwritable" && theirs.metadata == "null")
+        || (theirs.content.is_empty() && ours.content.split('"').any(has_odd_year))
         || (&ours.content, &ours.metadata, ours.error.is_some())
             == (&theirs.content, &theirs.metadata, theirs.error.is_some())
 }

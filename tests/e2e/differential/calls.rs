@@ -72,7 +72,9 @@ const DETOURS: &[(&[&str], &str, &str)] = &[
     (&["float32"], "", ".string()"),
     (&["sin", "cos", "tan"], ".(angle -> if angle.abs() < 1000000 { angle } else { 1 })", ""),
     (&["format_yaml", "infer_schema"], ".(item -> [item].string().parse_json().0)", ""),
-    (&["trim"], "", ".string()"),
+    (&["trim", "replace", "replace_all", "replace_many", "replace_all_many"], "", ".string()"),
+    (&["re_find_object", "re_find_all_object"], ".string()", ""),
+    (&["parse_yaml"], r#".replace_all("\u2028", "")"#, ""),
 ];
 
 fn samples(table: Samples, name: &str) -> Option<&'static [&'static str]> {
@@ -186,7 +188,11 @@ impl Generator {
         let context: &[_] = match given {
             // Which of two keys that collide is kept depends on chance in Benthos.
             Given::Key => {
-                return format!("{0} -> {0} + {1}", scope.fresh_name(), self.pick(&["\"_\"", "@s", "this.s"]));
+                return format!(
+                    "{0} -> {0} + {1}",
+                    scope.fresh_name(),
+                    self.pick(&["\"_\"", "@s", "this.s"])
+                );
             }
             Given::Element if target == Kinds::OBJECT => &[(".key", Kinds::STRING), (".value", Kinds::ANY)],
             Given::Tally => &[(".tally", Kinds::NUMBER), (".value", Kinds::NUMBER)],

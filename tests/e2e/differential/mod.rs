@@ -1,5 +1,6 @@
 //! Random mappings on awkward documents: the optimised build agrees with the unoptimised one, and with
-//! Benthos. `docs/bloblang.md` says how to run more of them.
+//! Benthos. `DIFFERENTIAL_MAPPINGS` and `DIFFERENTIAL_SEED` choose the mappings, and `DIFFERENTIAL_BENTHOS`
+//! names the executable to compare with.
 
 mod benthos;
 mod calls;

@@ -21,7 +21,7 @@ mod text;
 mod time;
 
 pub use description::*;
-pub(super) use numbers::FLOAT32_WIDENED;
+pub(super) use numbers::{FLOAT32_SPELLED, FLOAT32_WIDENED};
 
 /// A group of builtins, as the reference presents them.
 #[derive(Clone, Copy, Debug)]

@@ -33,6 +33,10 @@ const FLOAT32: Builtin = Builtin::method(
 /// Takes the place of `float32` where its result goes straight into a calculation.
 pub const FLOAT32_WIDENED: Builtin = Builtin { runtime: "methods::conversions::float32_widened", ..FLOAT32 };
 
+/// Takes the place of `float32` where its result goes straight into text.
+pub const FLOAT32_SPELLED: Builtin =
+    Builtin { runtime: "methods::conversions::float32_spelled", ..FLOAT32 }.gives(Kinds::STRING);
+
 pub const ALL: &[Builtin] = &[
     Builtin::method("abs", Kinds::NUMBER, "methods::numbers::abs", "Drops the sign.")
         .returns(Returns::Target)

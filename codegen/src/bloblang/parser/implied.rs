@@ -3,12 +3,15 @@
 use super::calls::given;
 use super::{Parser, literal};
 use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Operator};
-use crate::bloblang::library::{FLOAT32_WIDENED, Kinds};
+use crate::bloblang::library::{Builtin, FLOAT32_SPELLED, FLOAT32_WIDENED, Kinds};
 
 impl Parser<'_> {
     pub(super) fn make_explicit(&self, call: &mut Call) {
         if call.builtin.target.is_some_and(|kinds| kinds != Kinds::ANY && kinds.meets(Kinds::NUMBER)) {
             call.target.iter_mut().for_each(widen);
+        }
+        if matches!(call.builtin.name, "string" | "bytes") {
+            call.target.iter_mut().for_each(|target| specialise(target, &FLOAT32_SPELLED));
         }
         if given(call.builtin, &call.arguments).any(|(parameter, _)| parameter.name == "default") {
             call.target = call.target.take().map(or_null);
@@ -35,10 +38,15 @@ impl Parser<'_> {
 /// Marks an operand of a calculation. No value is a 32-bit float, so `float32()` must know whether
 /// it is its digits that matter, or its exact value.
 pub(super) fn widen(operand: &mut Expr) {
-    if let ExprKind::Call(call) = &mut operand.kind
-        && call.builtin.name == FLOAT32_WIDENED.name
+    specialise(operand, &FLOAT32_WIDENED);
+}
+
+/// Makes a call use another form of its builtin, if `form` is one.
+fn specialise(expr: &mut Expr, form: &'static Builtin) {
+    if let ExprKind::Call(call) = &mut expr.kind
+        && call.builtin.name == form.name
     {
-        call.builtin = &FLOAT32_WIDENED;
+        call.builtin = form;
     }
 }
 

@@ -117,6 +117,7 @@ impl<'a> Checker<'a> {
             "not_empty" | "json_schema" => target.clone(),
             "length" | "batch_index" | "batch_size" => Ty::integer((0, I64_RANGE.1)),
             "split" if target.is_within(Kinds::STRING) => Ty::array(Ty::of(Kinds::STRING)),
+            "uuid_v5" if !target.is_within(Kinds::TEXT) => Ty::any_of(Kinds::STRING.or(Kinds::NULL)),
             // The other message may be flagged, and so of any type.
             "from" => target.clone().join(&Ty::unknown()),
             "from_all" => Ty::array(target.clone().without(UNUSABLE).join(&Ty::unknown())),

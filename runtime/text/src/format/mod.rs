@@ -39,7 +39,7 @@ struct Template<'t, 'a> {
 pub fn format<'a>(arena: &'a Arena, target: Value<'a>, arguments: &[Value<'a>]) -> Result<Value<'a>> {
     arguments.iter().try_for_each(|argument| argument.check_extent())?;
     let mut template =
-        Template { rest: target.as_text()?, arguments, next: 0, reordered: false, bad_index: false };
+        Template { rest: target.spelled(arena)?, arguments, next: 0, reordered: false, bad_index: false };
     let mut printer =
         Printer { arena, spec: Spec::default(), out: Vec::with_capacity(template.rest.len() + 32) };
     while let Some(percent) = template.rest.iter().position(|&byte| byte == b'%') {
