@@ -82,6 +82,15 @@ fn raw_text_goes_in_and_out() {
 }
 
 #[test]
+fn infinity_and_nan_are_made_without_dividing_by_zero() {
+    let kinds = "[.[], infinite, -infinite, nan | [isnan, isinfinite, isnormal] | index(true)]";
+    assert_outcomes(&[
+        (kinds, r#"[0,12,"a",null]"#, "[null,2,null,null,1,1,0]"),
+        ("[.[] | normals | logb, significand]", r#"[0,12,"a",null]"#, "[3,1.5]"),
+    ]);
+}
+
+#[test]
 fn an_unknown_function_is_named() {
     let error = build(jq("lenght"), Site::default()).err().unwrap();
     assert!(error.to_string().contains("`lenght`"), "{error}");
