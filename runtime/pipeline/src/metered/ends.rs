@@ -1,5 +1,6 @@
 //! Inputs, buffers and outputs.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -125,8 +126,9 @@ fn count_read(meter: &'static Meter, messages: &[Message], ack: Ack) -> Ack {
 
 /// A flagged message has failed even though it is written.
 fn count_written(meter: &'static Meter, messages: &[Message], ack: Ack) -> Ack {
-    let (count, flagged) =
-        (messages.len(), messages.iter().filter(|message| message.failure().is_some()).count());
+    let count = messages.len();
+    let mut flagged: Vec<u32> =
+        messages.iter().filter(|message| message.failure().is_some()).map(|message| message.origin).collect();
     if Detail::Records.is_wanted() {
         meter.sample(messages);
     }
@@ -134,7 +136,10 @@ fn count_written(meter: &'static Meter, messages: &[Message], ack: Ack) -> Ack {
         let refused = covered(refusals.iter(), count);
         meter.add(Measure::Sent, count - refused);
         meter.add(Measure::BatchesSent, batches - (refused * batches).div_ceil(count.max(1)));
-        meter.add(Measure::Failed, flagged.saturating_sub(refused));
+        // One that was refused is counted when it is written at last, or else by its input.
+        let origins: BTreeSet<u32> = refusals.iter().map(|refusal| refusal.origin).collect();
+        flagged.retain(|origin| !origins.contains(origin) && !origins.contains(&Message::MANY));
+        meter.add(Measure::Failed, flagged.len());
         if let Some(error) = refusals.iter().rev().find_map(|refusal| refusal.cause.error()) {
             meter.add(Measure::Errors, refused);
             meter.note(error);
