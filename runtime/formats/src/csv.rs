@@ -15,7 +15,6 @@ pub fn parse_csv<'a>(
         bail!("the delimiter must be exactly one character, and not a quote or a line break");
     }
     let text = target.as_text()?;
-    let text = text.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(text);
     let mut reader = Reader { arena, rest: text.strip_suffix(b"\r").unwrap_or(text), delimiter, lazy_quotes };
     let mut rows: Vec<&[Value]> = Vec::new();
     while let Some(row) =

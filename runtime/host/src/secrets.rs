@@ -10,6 +10,8 @@ use crate::lock;
 
 const SECRET_NAMES: [&str; 8] =
     ["PASSWORD", "PASSWD", "PASSPHRASE", "SECRET", "TOKEN", "CREDENTIAL", "API_KEY", "PRIVATE_KEY"];
+/// Only at the end, since `PASSENGERS` and the shell's `PWD` are no secrets.
+const SECRET_ENDINGS: [&str; 2] = ["_PASS", "_PWD"];
 /// Hiding anything shorter would garble ordinary words and numbers.
 pub const MIN_BYTES: usize = 6;
 
@@ -18,10 +20,10 @@ static KNOWN: Mutex<Vec<String>> = Mutex::new(Vec::new());
 
 /// Remembers a variable's value if its name marks it as a secret, and otherwise any password in it.
 pub fn note(name: &str, value: &str) {
-    let has = |word: &&str| {
-        name.as_bytes().windows(word.len()).any(|part| part.eq_ignore_ascii_case(word.as_bytes()))
-    };
-    let whole = SECRET_NAMES.iter().any(has).then_some(value.trim());
+    let name = name.to_ascii_uppercase();
+    let is_secret = SECRET_NAMES.iter().any(|word| name.contains(word))
+        || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
+    let whole = is_secret.then_some(value.trim());
     for secret in whole.into_iter().chain(password_in(value)).filter(|secret| secret.len() >= MIN_BYTES) {
         let mut known = lock(&KNOWN);
         if !known.iter().any(|other| other == secret) {
@@ -55,8 +57,11 @@ mod tests {
         note("db_password", "marmot");
         note("API_TOKEN", "marmot-burrow\n");
         note("DSN", "postgres://ines:p@ss:word@db/shop");
+        note("DB_PASS", "badger");
+        note("PWD", "lisbon");
         note("REGION", "lisbon");
         note("TOKEN_LIFETIME", "60");
+        assert_eq!(hide("badger"), "***");
         assert_eq!(hide("marmot marmot-burrow ines:p@ss:word@db lisbon 60"), "*** *** ines:***@db lisbon 60");
     }
 }
