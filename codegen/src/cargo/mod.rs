@@ -11,7 +11,7 @@ pub use manifest::dependency_lines;
 
 pub use operator::{Verdict, check_operator};
 
-use crate::{Compilation, Options, STACK_BYTES};
+use crate::{Compilation, Kafka, Options, STACK_BYTES};
 
 /// Tells `pipesmith::main!()` which config the build script checked.
 pub const CONFIG_VARIABLE: &str = "PIPESMITH_CONFIG";
@@ -35,8 +35,11 @@ impl Caller {
     fn compilation(&self) -> Compilation {
         let (package, calling_file) = (Some(self.package.clone()), self.file.clone());
         let manifest = std::fs::read_to_string(self.package.join("Cargo.toml")).unwrap_or_default();
-        let [http, ui] = ["endpoints", "ui"].map(|name| manifest::has_feature(&manifest, name));
-        Compilation::new(Options { package, calling_file, http, ui, ..Options::default() })
+        // Features stand in for the command's `--with`.
+        let has = |name| manifest::has_feature(&manifest, name);
+        let kafka = has("cluster").then(|| if has("kafka-openssl") { Kafka::Secure } else { Kafka::Plain });
+        let (fluvio, http, ui) = (has("fluvio"), has("endpoints"), has("ui"));
+        Compilation::new(Options { package, calling_file, kafka, fluvio, http, ui, ..Options::default() })
     }
 }
 
@@ -100,4 +103,23 @@ fn on_large_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     });
     proc_macro2::fallback::unforce();
     result.unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn features_choose_the_clusters() {
+        let package = tempfile::tempdir().unwrap();
+        let chosen = |features: &str| {
+            let manifest = format!("[dependencies.pipesmith]\nfeatures = {features}");
+            std::fs::write(package.path().join("Cargo.toml"), manifest).unwrap();
+            let options = Caller { package: package.path().into(), file: None }.compilation().options;
+            (options.kafka, options.fluvio)
+        };
+        assert_eq!(chosen("['cluster']"), (Some(Kafka::Plain), false));
+        assert_eq!(chosen("['cluster', 'kafka-openssl']"), (Some(Kafka::Secure), false));
+        assert_eq!(chosen("['fluvio']"), (None, true));
+    }
 }
