@@ -24,18 +24,14 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Processor>> {
 
 fn csv(delimiter: String) -> Box<dyn Processor> {
     unpacking(move |table, parts| {
-        if table.content().iter().all(|byte| b"\r\n".contains(byte)) {
+        let table = table.content();
+        let table = table.strip_prefix("\u{FEFF}".as_bytes()).unwrap_or(table);
+        if table.iter().all(|byte| b"\r\n".contains(byte)) {
             return Ok(());
         }
         let (has_header, lazy_quotes) = (true, false);
         Arena::with(|arena| {
-            let rows = parse_csv(
-                arena,
-                Value::Bytes(table.content()),
-                has_header,
-                delimiter.as_bytes(),
-                lazy_quotes,
-            )?;
+            let rows = parse_csv(arena, Value::Bytes(table), has_header, delimiter.as_bytes(), lazy_quotes)?;
             rows.as_array()?.iter().try_for_each(|&row| parts.push_document(row).map(drop))
         })
     })
