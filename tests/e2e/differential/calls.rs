@@ -159,6 +159,10 @@ impl Generator {
     }
 
     fn argument(&mut self, builtin: &Builtin, parameter: &Parameter, target: Kinds, scope: &Scope) -> String {
+        // Benthos crashes on `bytes` of a negative length.
+        if parameter.name == "length" && self.avoids_differences {
+            return self.pick(&["0", "2"]).to_owned();
+        }
         if let Some(samples) = argument_samples(parameter) {
             return self.pick(samples).to_owned();
         }
@@ -171,6 +175,7 @@ impl Generator {
                     self.expression(Kinds::ANY, scope)
                 );
             }
+            Passed::Any if parameter.check.is_some() && self.avoids_differences => Kinds::TIMESTAMP,
             Passed::Any if parameter.name == "with" => target,
             Passed::Any if parameter.name == "initial" => Kinds::NUMBER,
             Passed::Any => Kinds::ANY,

@@ -23,6 +23,9 @@ fn rejection<T>(literal: &Literal, read: impl FnOnce(&[u8]) -> Result<T>) -> Res
 }
 
 pub(super) fn timestamp(literal: &Literal) -> Result<(), Objection> {
+    if matches!(literal, Literal::Null | Literal::Bool(_)) {
+        return Err(Objection::Refused("expected an RFC 3339 time, or Unix seconds".into()));
+    }
     refuse(literal, |text| {
         let time = pipesmith_core::Timestamp::parse_rfc3339(text);
         time.map(drop).ok_or_else(|| error!("expected an RFC 3339 time, such as 2030-01-31T12:00:00Z"))
@@ -48,6 +51,7 @@ mod tests {
             r#"this.ts_tz("europe/oslo")"#,
             r#"this.ts_add_iso8601("1D")"#,
             r#"this.ts_sub("noon")"#,
+            "this.timestamp(false)",
             r#"this.compress("bzip2")"#,
             r#"this.encode("base32")"#,
             r#"this.hash("hmac_sha1")"#,
