@@ -65,7 +65,11 @@ impl Job {
         let mut command = Command::new(&self.words[0]);
         command.args(&self.words[1..]);
         command.stdin(self.input.as_ref().map(File::open).transpose()?.map_or_else(Stdio::null, Stdio::from));
-        let output = self.output.as_ref().map(File::create).transpose()?;
+        // A file that was truncated is written to the disk as it closes, which would be timed too.
+        let fresh = |path: &PathBuf| {
+            File::create_new(path).or_else(|_| fs::remove_file(path).and_then(|()| File::create(path)))
+        };
+        let output = self.output.as_ref().map(fresh).transpose()?;
         command.stdout(output.map_or_else(Stdio::null, Stdio::from));
         let (cpu_before, started) = (children_cpu()?, Instant::now());
         let ended = command.output().with_context(|| format!("cannot run {}", self.words[0].display()))?;

@@ -11,17 +11,16 @@ use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Report, figure};
 use crate::workload::{self, MAIN};
 
-/// Many short runs are more likely than a few long ones to include one that nothing disturbed.
-const ROUNDS: usize = 7;
-const REPEATS: usize = 3;
+const ROUNDS: usize = 9;
+const REPEATS: usize = 10;
 
 pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in MAIN.iter().filter(|workload| workload.data.name == EVENTS.name) {
         let config = workload::source("event-schema")? + &workload::source(workload.name)?;
         let typed = lab.executable(&format!("{}-typed", workload.name), &config)?;
         let jobs = [typed.reading(&lab.input(&EVENTS, REPEATS)?), workload.job(lab, REPEATS)?];
-        let [typed, untyped] = time_alike(lab, jobs.map(|job| job.on_cores(1)))?
-            .map(|time| workload.microseconds_each(time.cpu, REPEATS));
+        let [typed, untyped] = median_pair(lab, jobs.map(|job| job.on_cores(1)), |time| time.cpu)?
+            .map(|seconds| workload.microseconds_each(seconds, REPEATS));
         report.row(&[&workload.label(), &figure(untyped), &figure(typed), &figure(typed / untyped)]);
     }
     Ok(())
@@ -30,20 +29,23 @@ pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
 pub fn cores(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in &MAIN {
         let job = workload.job(lab, REPEATS)?;
-        let [one, two] = time_alike(lab, [1, 2].map(|count| job.clone().on_cores(count)))?
-            .map(|time| workload.microseconds_each(time.wall, REPEATS));
+        let [one, two] = median_pair(lab, [1, 2].map(|count| job.clone().on_cores(count)), |time| time.wall)?
+            .map(|seconds| workload.microseconds_each(seconds, REPEATS));
         report.judge(&[&workload.label(), &figure(one), &figure(two)], one / two, AtLeast(1.7));
     }
     Ok(())
 }
 
-/// Times two jobs that must write the same bytes, in the same order.
-fn time_alike(lab: &Lab, [first, second]: [Job; 2]) -> Result<[Time; 2]> {
+/// Times two jobs that must write the same bytes, and gives the round whose ratio is the median. A virtual
+/// machine's speed drifts by more than these ratios, so only neighbouring runs can be compared.
+fn median_pair(lab: &Lab, [first, second]: [Job; 2], seconds: fn(Time) -> f64) -> Result<[f64; 2]> {
     let outputs = [lab.path("ours"), lab.path("theirs")];
     let jobs = [first.writing(&outputs[0]), second.writing(&outputs[1])];
-    let times = best_of(ROUNDS, || Ok([jobs[0].run()?, jobs[1].run()?]))?;
+    let rounds = (0..ROUNDS).map(|_| Ok([jobs[0].run()?, jobs[1].run()?].map(seconds)));
+    let mut rounds = rounds.collect::<Result<Vec<_>>>()?;
+    rounds.sort_by(|[a, b], [c, d]| (a / b).total_cmp(&(c / d)));
     ensure!(fs::read(&outputs[0])? == fs::read(&outputs[1])?, "{outputs:?} differ");
-    Ok(times)
+    Ok(rounds[ROUNDS / 2])
 }
 
 pub fn flat(lab: &Lab, report: &mut Report) -> Result<()> {
