@@ -46,7 +46,6 @@ struct Connection {
     stream: Option<Stream>,
     /// The server has ended its own half, and still reads.
     is_half_closed: bool,
-    buffer: Vec<u8>,
 }
 
 impl Publisher for Writer {
@@ -59,7 +58,7 @@ impl Publisher for Writer {
             return Ok(message.clone());
         }
         let mut datagram = Vec::new();
-        self.codec.write([message], &mut Vec::new(), &mut datagram)?;
+        self.codec.write([message], &mut datagram)?;
         if datagram.len() > MAX_DATAGRAM_BYTES {
             bail!("the message is longer than the {MAX_DATAGRAM_BYTES} bytes of a datagram");
         }
@@ -68,7 +67,7 @@ impl Publisher for Writer {
 
     fn connect(&mut self) -> Result<Connection, Fault> {
         let stream = Some(self.dialer.dial().map_err(Fault::Down)?);
-        Ok(Connection { stream, is_half_closed: false, buffer: Vec::new() })
+        Ok(Connection { stream, is_half_closed: false })
     }
 
     fn publish(&self, connection: &mut Connection, window: &mut [Pending<Message>]) -> Result<()> {
@@ -82,7 +81,7 @@ impl Publisher for Writer {
             return Ok(());
         }
         let may_be_gone = has_ended(&mut stream)? && !connection.is_half_closed;
-        self.codec.write(window.iter().map(|pending| &pending.item), &mut connection.buffer, &mut stream)?;
+        self.codec.write(window.iter().map(|pending| &pending.item), &mut stream)?;
         // The first write to a server that has gone succeeds. Only the reset that answers it tells.
         if may_be_gone {
             std::thread::sleep(RESET_DELAY);

@@ -1,5 +1,6 @@
 //! How messages are laid out in a stream of bytes.
 
+use std::cell::Cell;
 use std::io::{self, Write};
 use std::str::FromStr;
 
@@ -7,6 +8,11 @@ use pipesmith_core::{Error, Message, Result, bail};
 
 /// The most that is gathered before a write.
 const BUFFER_BYTES: usize = 256 << 10;
+
+thread_local! {
+    /// Threads take turns at an output, and a buffer that they shared would move between their caches.
+    static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) };
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Codec {
@@ -25,17 +31,16 @@ impl Codec {
     pub fn write<'a>(
         &self,
         messages: impl IntoIterator<Item = &'a Message>,
-        buffer: &mut Vec<u8>,
         to: &mut dyn Write,
     ) -> io::Result<()> {
         let delimiter = match self {
             Self::AllBytes => &[],
             Self::Delimited(delimiter) => delimiter.as_slice(),
         };
-        buffer.clear();
+        let mut buffer = BUFFER.take();
         for content in messages.into_iter().map(Message::content) {
             if buffer.len() + content.len() > BUFFER_BYTES {
-                to.write_all(buffer)?;
+                to.write_all(&buffer)?;
                 buffer.clear();
             }
             if content.len() > BUFFER_BYTES {
@@ -49,7 +54,10 @@ impl Codec {
                 _ => buffer.extend_from_slice(delimiter),
             }
         }
-        to.write_all(buffer)
+        to.write_all(&buffer)?;
+        buffer.clear();
+        BUFFER.set(buffer);
+        Ok(())
     }
 }
 
@@ -77,7 +85,7 @@ mod tests {
         let messages = ["a", "", "b\n", &long, "c<>"].map(|content| Message::new(content.to_owned()));
         let written = |codec: &str| {
             let mut out = Vec::new();
-            codec.parse::<Codec>().unwrap().write(&messages, &mut Vec::new(), &mut out).unwrap();
+            codec.parse::<Codec>().unwrap().write(&messages, &mut out).unwrap();
             String::from_utf8(out).unwrap().replace(&long, "X")
         };
         assert_eq!(written("lines"), "a\n\nb\nX\nc<>\n");

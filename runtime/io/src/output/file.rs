@@ -34,7 +34,6 @@ struct Files {
 struct Writer {
     /// The file that was appended to last.
     open: Option<(Vec<u8>, File)>,
-    buffer: Vec<u8>,
 }
 
 impl Output for Files {
@@ -96,13 +95,13 @@ impl Writer {
     fn write(&mut self, path: &[u8], messages: &[&Message], codec: &Codec) -> io::Result<()> {
         if *codec == Codec::AllBytes {
             let mut file = create(path, File::options().write(true).truncate(true))?;
-            return codec.write(messages.last().copied(), &mut self.buffer, &mut file);
+            return codec.write(messages.last().copied(), &mut file);
         }
         let open = match self.open.take().filter(|(open, _)| open == path) {
             Some(open) => open,
             None => (path.to_vec(), create(path, File::options().append(true))?),
         };
-        codec.write(messages.iter().copied(), &mut self.buffer, &mut Untorn(&self.open.insert(open).1))
+        codec.write(messages.iter().copied(), &mut Untorn(&self.open.insert(open).1))
     }
 }
 

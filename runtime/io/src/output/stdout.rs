@@ -11,7 +11,7 @@ use pipesmith_pipeline::{Ack, Cause, Output};
 use super::Codec;
 
 /// One for every `stdout` in the config, so that their messages never mingle.
-static BUFFER: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+static TURN: Mutex<()> = Mutex::new(());
 
 pub struct Settings {
     pub codec: String,
@@ -31,7 +31,9 @@ struct Stdout {
 
 impl Output for Stdout {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
-        let written = self.codec.write(&messages, &mut lock(&BUFFER), &mut &self.file);
+        let turn = lock(&TURN);
+        let written = self.codec.write(&messages, &mut &self.file);
+        drop(turn);
         match written {
             Ok(()) => ack.done(),
             Err(cause) => {

@@ -30,8 +30,7 @@ impl Subprocess {
         let (Settings { name, args }, mut running) = (&self.settings, lock(&self.running));
         let start = || program::start(name, args, Stdio::piped(), std::io::stderr().into());
         let mut child = running.take().map_or_else(start, Ok).map_err(Cause::Permanent)?;
-        let written =
-            child.stdin.as_mut().map(|stdin| Codec::lines().write(messages, &mut Vec::new(), stdin));
+        let written = child.stdin.as_mut().map(|stdin| Codec::lines().write(messages, stdin));
         if let Some(Err(cause)) = written {
             let error =
                 program::wait(name, child).err().unwrap_or_else(|| error!("cannot write to {name}: {cause}"));
