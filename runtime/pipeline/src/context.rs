@@ -7,7 +7,7 @@ use pipesmith_host::log_error;
 use pipesmith_host::stop::Stop;
 
 use crate::ack::number_origins;
-use crate::{Ack, Cause, Monitor, Output, Refusal, Trail};
+use crate::{Ack, Cause, Monitor, Output, Refusal, Trail, Turn};
 
 /// An input's view of the run: when to stop reading, and where its chunks are accounted for.
 #[derive(Clone)]
@@ -64,7 +64,18 @@ impl Context {
     pub fn send_then(
         &self,
         to: &dyn Output,
+        messages: Vec<Message>,
+        then: impl FnOnce(bool) + Send + 'static,
+    ) {
+        self.send_in_turn(to, messages, Turn::default(), then);
+    }
+
+    /// As [`Self::send_then`], from a source that [is read in turns](crate::turn).
+    pub fn send_in_turn(
+        &self,
+        to: &dyn Output,
         mut messages: Vec<Message>,
+        turn: Turn,
         then: impl FnOnce(bool) + Send + 'static,
     ) {
         number_origins(&mut messages);
@@ -76,7 +87,7 @@ impl Context {
                 }
             }
         });
-        to.write(messages, ack);
+        to.write_in_turn(messages, ack, turn);
     }
 
     /// The acknowledgement of a new chunk, whose messages' origins count from 0. The run does not

@@ -18,6 +18,7 @@ pub mod retry;
 mod run;
 mod settings;
 mod stage;
+pub mod turn;
 
 pub use ack::{Ack, Cause, Refusal, Trail};
 pub use backoff::{Backoff, Delays};
@@ -29,3 +30,4 @@ pub use processor::{Batch, Processor, Processors};
 pub use resources::{Cache, RateLimit, Resources, SharedInput};
 pub use run::{Stream, main};
 pub use settings::{ErrorHandling, LogFile, Logger, Pipeline, Settings, Strategy};
+pub use turn::Turn;

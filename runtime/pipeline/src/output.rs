@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 use pipesmith_core::{Message, Result};
 use pipesmith_host::lock;
 
-use crate::{Ack, Processors, reply};
+use crate::{Ack, Processors, Turn, reply};
 
 /// Where an input, or a step on the way, sends its chunks.
 pub type Sink = Arc<dyn Output>;
@@ -14,6 +14,12 @@ pub trait Output: Send + Sync {
     /// Takes a chunk, blocking while it has no room. It gives up `ack` once the chunk is written,
     /// which may be after it returns.
     fn write(&self, messages: Vec<Message>, ack: Ack);
+
+    /// As [`Self::write`], for a source that [is read in turns](crate::turn). Only an output that hands
+    /// each chunk straight on, whole, may hand the turn on with it.
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, _: Turn) {
+        self.write(messages, ack);
+    }
 
     /// Whether it can refuse a message with [`crate::Cause::Transient`]. If not, nobody keeps copies to send again.
     fn may_ask_again(&self) -> bool {
@@ -83,6 +89,10 @@ pub fn close_all<'a>(outputs: impl IntoIterator<Item = &'a dyn Output>) -> Resul
 impl Output for Sink {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
         (**self).write(messages, ack);
+    }
+
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
+        (**self).write_in_turn(messages, ack, turn);
     }
 
     fn may_ask_again(&self) -> bool {

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use pipesmith_core::{Error, Message, Result};
 use pipesmith_host::log_error;
 
-use crate::{Ack, Backoff, Cause, Delays, Monitor, Output, Sink, chunk};
+use crate::{Ack, Backoff, Cause, Delays, Monitor, Output, Sink, Turn, chunk};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -81,12 +81,16 @@ struct Attempt {
 
 impl Output for Retry {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
+        self.write_in_turn(messages, ack, Turn::default());
+    }
+
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
         let Shared { to, policy, backlog } = &*self.0;
         if !to.may_ask_again() && !ack.trail.refuses_flagged {
-            return to.write(messages, ack);
+            return to.write_in_turn(messages, ack, turn);
         }
         drop(backlog.wait_until(|backlog| backlog.bytes <= policy.max_backlog_bytes));
-        self.0.send(Attempt { messages, ack, retries: 0, delays: policy.backoff.delays() });
+        self.0.send(Attempt { messages, ack, retries: 0, delays: policy.backoff.delays() }, turn);
     }
 
     fn may_ask_again(&self) -> bool {
@@ -104,11 +108,11 @@ impl Output for Retry {
 }
 
 impl Shared {
-    fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt) {
+    fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt, turn: Turn) {
         let shared = Arc::clone(self);
         let ack =
             ack.intercept(&mut messages, move |refused, ack| shared.settle(refused, ack, retries, delays));
-        self.to.write(messages, ack);
+        self.to.write_in_turn(messages, ack, turn);
     }
 
     fn settle(
@@ -175,7 +179,7 @@ impl Shared {
             let attempt = first.remove();
             let bytes = chunk::weight(&attempt.messages);
             drop(backlog);
-            self.send(attempt);
+            self.send(attempt, Turn::default());
             backlog = self.backlog.lock();
             backlog.bytes -= bytes;
             self.backlog.notify();

@@ -9,7 +9,7 @@ use pipesmith_core::{Concurrency, Message, Result};
 
 use crate::chunk::{self, MAX_MESSAGES};
 use crate::output::forward;
-use crate::{Ack, Monitor, Output, Processors, Sink, reply};
+use crate::{Ack, Monitor, Output, Processors, Sink, Turn, reply};
 
 /// One job at work and one waiting keep a thread busy.
 const JOBS_PER_THREAD: usize = 2;
@@ -36,7 +36,7 @@ struct Shared {
     queue: Monitor<Queue>,
     progress: Monitor<Progress>,
     /// The ticket that may enter the ordered steps.
-    turn: Monitor<u64>,
+    serving: Monitor<u64>,
 }
 
 struct Job {
@@ -76,7 +76,7 @@ impl Stage {
             job_batches: AtomicUsize::new(job_batches),
             queue: Monitor::default(),
             progress: Monitor::default(),
-            turn: Monitor::default(),
+            serving: Monitor::default(),
         }))
     }
 
@@ -89,15 +89,9 @@ impl Stage {
     fn submit(&self, messages: Vec<Message>, ack: Ack) {
         let shared = &self.0;
         let alone = shared.threads == 1;
-        // A caller that helps submits nothing meanwhile, so more jobs must be waiting.
-        let depth = if shared.callers_help { 2 * JOBS_PER_THREAD } else { JOBS_PER_THREAD };
-        let (max_jobs, bytes) =
-            if alone { (1, 0) } else { (shared.threads * depth, chunk::weight(&messages)) };
-        let mut progress =
-            shared.wait_until(|progress| progress.jobs() < max_jobs && progress.bytes < MAX_BYTES);
-        let job = Job { ticket: progress.admitted, bytes, messages, ack };
-        progress.admitted += 1;
-        progress.bytes += bytes;
+        let bytes = if alone { 0 } else { chunk::weight(&messages) };
+        let mut progress = shared.wait_until(|progress| shared.has_room(progress));
+        let job = progress.admit(messages, bytes, ack);
         if alone || (progress.jobs() == 1 && !shared.waits && bytes < HAND_OFF_BYTES) {
             drop(progress);
             return shared.run(job);
@@ -134,6 +128,20 @@ impl Output for Stage {
         ack.done();
     }
 
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
+        let shared = &self.0;
+        let bytes = if shared.callers_help && turn.can_pass() { chunk::weight(&messages) } else { 0 };
+        if bytes < HAND_OFF_BYTES {
+            return self.write(messages, ack);
+        }
+        // Several sources may each have readers, and together they keep to the stage's threads.
+        let may_start =
+            |progress: &Progress| shared.has_room(progress) && progress.unfinished() < shared.threads;
+        let job = shared.wait_until(may_start).admit(messages, bytes, ack);
+        turn.pass();
+        shared.run(job);
+    }
+
     fn may_ask_again(&self) -> bool {
         self.0.to.may_ask_again()
     }
@@ -157,6 +165,13 @@ impl Drop for Stage {
 }
 
 impl Shared {
+    fn has_room(&self, progress: &Progress) -> bool {
+        // A caller that helps submits nothing meanwhile, so more jobs must be waiting.
+        let depth = if self.callers_help { 2 * JOBS_PER_THREAD } else { JOBS_PER_THREAD };
+        let max_jobs = if self.threads == 1 { 1 } else { self.threads * depth };
+        progress.jobs() < max_jobs && progress.bytes < MAX_BYTES
+    }
+
     fn wait_until(&self, ready: impl Fn(&Progress) -> bool) -> MutexGuard<'_, Progress> {
         while self.callers_help && !ready(&self.progress.lock()) {
             let Some(job) = self.queue.lock().jobs.pop_front() else { break };
@@ -186,7 +201,7 @@ impl Shared {
     }
 
     fn run_ordered(&self, ticket: u64, messages: &mut Vec<Message>) {
-        drop(self.turn.wait_until(|turn| *turn == ticket));
+        drop(self.serving.wait_until(|serving| *serving == ticket));
         let (started, count) = (Instant::now(), chunk::batches(messages).count());
         self.processors.run_ordered(messages);
         // Ordered steps may hide slow ones, so jobs grow only while they prove quick.
@@ -196,8 +211,8 @@ impl Shared {
         } else if !self.waits && count > 0 {
             self.job_batches.store((size * 2).min(MAX_MESSAGES), Relaxed);
         }
-        *self.turn.lock() += 1;
-        self.turn.notify();
+        *self.serving.lock() += 1;
+        self.serving.notify();
     }
 
     /// Whoever finds the next job in order writes it, so no thread waits for its turn.
@@ -216,6 +231,17 @@ impl Shared {
 impl Progress {
     fn jobs(&self) -> usize {
         (self.admitted - self.written) as usize
+    }
+
+    fn unfinished(&self) -> usize {
+        self.jobs() - self.finished.len()
+    }
+
+    fn admit(&mut self, messages: Vec<Message>, bytes: usize, ack: Ack) -> Job {
+        let ticket = self.admitted;
+        self.admitted += 1;
+        self.bytes += bytes;
+        Job { ticket, bytes, messages, ack }
     }
 
     fn take_next(&mut self) -> Option<Job> {

@@ -40,12 +40,14 @@ impl Input for Settings {
 impl Settings {
     fn read(&self, path: &Path, to: &Sink, context: &Context) -> Result<()> {
         let (file, name) = (File::open(path)?, path.to_string_lossy());
-        let metadata = describe(&name, file.metadata()?.mtime());
+        let modified = file.metadata()?.mtime();
         let deletion = self.delete_on_finish.then(|| deletion(path.to_owned(), context));
-        let ended = scan_until(context.stop(), &*self.scanner, file, &name, &mut |mut messages| {
+        let ended = scan_until(context, &*self.scanner, file, &name, &|mut messages, turn| {
+            // Made for each chunk, so that threads don't contend for one reference count.
+            let metadata = describe(&name, modified);
             messages.iter_mut().for_each(|message| add_metadata(message, &metadata));
             let deletion = deletion.as_ref().map(Ack::share);
-            context.send_then(&**to, messages, move |written| allow(deletion, written));
+            context.send_in_turn(&**to, messages, turn, move |written| allow(deletion, written));
         })?;
         allow(deletion, ended);
         Ok(())

@@ -24,8 +24,9 @@ impl Input for Settings {
         // `Stdin` has a buffer, whose content waiting for readiness would overlook.
         let stdin = File::from(std::io::stdin().as_fd().try_clone_to_owned()?);
         pipesmith_metrics::progress::expect(stdin.metadata().map_or(0, |redirected| redirected.len()));
-        let scanned =
-            scan_until(context.stop(), &*self.scanner, stdin, "", &mut |chunk| context.send(&*to, chunk));
+        let scanned = scan_until(context, &*self.scanner, stdin, "", &|chunk, turn| {
+            context.send_in_turn(&*to, chunk, turn, drop);
+        });
         scanned.map(drop).map_err(|cause| cause.context("cannot read stdin"))
     }
 }

@@ -31,8 +31,9 @@ impl Input for Settings {
         loop {
             let (printed, stdout) = std::io::pipe()?;
             let mut child = program::start(&self.name, &self.args, Stdio::null(), stdout.into())?;
-            let scanned =
-                scan_until(context.stop(), &lines, printed, "", &mut |chunk| context.send(&*to, chunk));
+            let scanned = scan_until(context, &lines, printed, "", &|chunk, turn| {
+                context.send_in_turn(&*to, chunk, turn, drop);
+            });
             if !matches!(scanned, Ok(true)) || context.stop().requested() {
                 child.kill().and_then(|()| child.wait())?;
                 return scanned

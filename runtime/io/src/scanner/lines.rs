@@ -6,6 +6,8 @@ use memchr::memmem::Finder;
 use pipesmith_core::{Bytes, Message, Result, Site};
 use pipesmith_host::log_warn;
 use pipesmith_host::text::{self, Encoding};
+use pipesmith_pipeline::chunk::MAX_MESSAGES;
+use pipesmith_pipeline::turn::NextChunk;
 
 use super::{Limit, Scanned, Scanner, Window};
 
@@ -36,29 +38,11 @@ impl Lines {
         Self { delimiter: None, limit, omit_empty: false, encoding: None }
     }
 
-    fn scan_lines(&self, window: &mut Window<impl Read>, out: &mut Scanned) -> Result<()> {
-        let (mut searched, mut any_line_feed) = (0, false);
-        while window.fill(out)? {
-            if let Some(last) = memchr::memrchr(b'\n', &window.bytes()[searched..]) {
-                any_line_feed = true;
-                let (lines, mut start) = (window.take(searched + last + 1), 0);
-                for end in memchr::memchr_iter(b'\n', &lines) {
-                    self.push(lines.slice(start..start + without_return(&lines[start..end])), out)?;
-                    start = end + 1;
-                }
-            }
-            searched = window.bytes().len();
-            self.limit.check(without_return(window.bytes()), "a line")?;
-        }
-        let last = window.take_all();
-        if !any_line_feed
-            && !last.is_empty()
-            && last[..last.len() - 1].contains(&b'\r')
-            && str::from_utf8(&last).is_ok()
-        {
-            log_warn!("the lines end in CR alone, and are read as one; set `custom_delimiter: \"\\r\"`");
-        }
-        if last.is_empty() { Ok(()) } else { self.push(last.slice(..without_return(&last)), out) }
+    fn window<R: Read>(&self, source: R, name: &str) -> Window<text::Reader<R>> {
+        Window::new(match self.encoding {
+            Some(encoding) => text::Reader::with_encoding(source, encoding),
+            None => text::Reader::named(source, name),
+        })
     }
 
     fn scan_delimited(
@@ -81,26 +65,95 @@ impl Lines {
         if window.bytes().is_empty() { Ok(()) } else { self.push(window.take_all(), out) }
     }
 
+    /// Gives nothing for a line that is left out.
     #[inline(always)]
-    fn push(&self, line: Bytes, out: &mut Scanned) -> Result<()> {
+    fn message(&self, line: Bytes) -> Result<Option<Message>> {
         self.limit.check(line.len(), "a line")?;
-        if !(self.omit_empty && line.is_empty()) {
-            out.push(Message::new(line));
-        }
-        Ok(())
+        Ok((!(self.omit_empty && line.is_empty())).then(|| Message::new(line)))
+    }
+
+    fn push(&self, line: Bytes, out: &mut Scanned) -> Result<()> {
+        self.message(line).map(|message| message.into_iter().for_each(|message| out.push(message)))
     }
 }
 
 impl Scanner for Lines {
     fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()> {
-        let mut window = Window::new(match self.encoding {
-            Some(encoding) => text::Reader::with_encoding(source, encoding),
-            None => text::Reader::named(source, name),
-        });
-        match &self.delimiter {
-            Some(delimiter) => self.scan_delimited(delimiter, &mut window, out),
-            None => self.scan_lines(&mut window, out),
+        let mut window = self.window(source, name);
+        if let Some(delimiter) = &self.delimiter {
+            return self.scan_delimited(delimiter, &mut window, out);
         }
+        let (mut cutter, mut chunk) = (Cutter::new(self, window), Vec::new());
+        loop {
+            let more = cutter.next_chunk(&mut chunk);
+            chunk.drain(..).for_each(|message| out.push(message));
+            out.flush();
+            if !more? {
+                return Ok(());
+            }
+        }
+    }
+
+    fn chunks<'a>(&'a self, source: &'a mut (dyn Read + Send), name: &str) -> Option<Box<NextChunk<'a>>> {
+        if self.delimiter.is_some() {
+            return None;
+        }
+        let mut cutter = Cutter::new(self, self.window(source, name));
+        Some(Box::new(move |chunk| cutter.next_chunk(chunk)))
+    }
+}
+
+/// Cuts a source at LF and CRLF.
+struct Cutter<'a, R> {
+    lines: &'a Lines,
+    window: Window<R>,
+    /// Whole lines that have left the window, and are in no chunk yet.
+    uncut: Bytes,
+    /// How many messages the last chunk had, once a line has ended.
+    last_count: Option<usize>,
+}
+
+impl<'a, R: Read> Cutter<'a, R> {
+    fn new(lines: &'a Lines, window: Window<R>) -> Self {
+        Self { lines, window, uncut: Bytes::new(), last_count: None }
+    }
+
+    /// Fills an empty chunk, reading at most once. Returns false at the end of the source.
+    fn next_chunk(&mut self, chunk: &mut Vec<Message>) -> Result<bool> {
+        if self.uncut.is_empty() {
+            self.lines.limit.check(without_return(self.window.bytes()), "a line")?;
+            let searched = self.window.bytes().len();
+            if !self.window.read_more()? {
+                chunk.extend(self.last_line()?);
+                return Ok(false);
+            }
+            let Some(last) = memchr::memrchr(b'\n', &self.window.bytes()[searched..]) else {
+                return Ok(true);
+            };
+            self.uncut = self.window.take(searched + last + 1);
+        }
+        chunk.reserve(self.last_count.map_or(0, |count| (count + count / 8).min(MAX_MESSAGES)));
+        let mut start = 0;
+        for (batch, end) in (0..MAX_MESSAGES as u32).zip(memchr::memchr_iter(b'\n', &self.uncut)) {
+            let line = self.uncut.slice(start..start + without_return(&self.uncut[start..end]));
+            if let Some(mut message) = self.lines.message(line)? {
+                message.batch = batch;
+                chunk.push(message);
+            }
+            start = end + 1;
+        }
+        self.uncut = self.uncut.slice(start..);
+        self.last_count = Some(chunk.len());
+        Ok(true)
+    }
+
+    fn last_line(&mut self) -> Result<Option<Message>> {
+        let last = self.window.take_all();
+        let [before_end @ .., _] = &last[..] else { return Ok(None) };
+        if self.last_count.is_none() && before_end.contains(&b'\r') && str::from_utf8(&last).is_ok() {
+            log_warn!("the lines end in CR alone, and are read as one; set `custom_delimiter: \"\\r\"`");
+        }
+        self.lines.message(last.slice(..without_return(&last)))
     }
 }
 
@@ -137,6 +190,21 @@ mod tests {
             scan(Settings { max_buffer_size: Some(3), ..Settings::default() }, "abc\r\nabcd\ne\n");
         assert_eq!(lines, ["abc"]);
         assert_eq!(outcome.unwrap_err(), "a line is longer than the limit of 3 bytes; raise max_buffer_size");
+    }
+
+    #[test]
+    fn a_block_of_short_lines_makes_several_chunks_of_one_line_batches() {
+        let (lines, text) = (Lines::new(Limit::general()), "a\r\n".repeat(2 * MAX_MESSAGES + 5) + "b");
+        let mut source = text.as_bytes();
+        let (mut next, mut lengths) = (lines.chunks(&mut source, "").unwrap(), Vec::new());
+        let mut more = true;
+        while more {
+            let mut chunk = Vec::new();
+            more = next(&mut chunk).unwrap();
+            assert!(chunk.iter().all(|message| message.content() == if more { "a" } else { "b" }));
+            lengths.push(pipesmith_pipeline::chunk::batches(&chunk).count());
+        }
+        assert_eq!(lengths, [MAX_MESSAGES, MAX_MESSAGES, 5, 1]);
     }
 
     #[test]

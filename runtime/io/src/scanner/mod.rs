@@ -17,11 +17,18 @@ use std::os::fd::AsFd;
 use pipesmith_core::{Error, Message, Result, error, limits};
 use pipesmith_host::stop::Stop;
 use pipesmith_pipeline::chunk::MAX_MESSAGES;
+use pipesmith_pipeline::turn::{Deliver, NextChunk, read_in_turns};
+use pipesmith_pipeline::{Context, Turn};
 pub use window::Window;
 
 pub trait Scanner: Send + Sync {
     /// Reads `source` to its end. `name` is the file's path, or empty.
     fn scan(&self, source: &mut (dyn Read + Send), name: &str, out: &mut Scanned) -> Result<()>;
+
+    /// The same scan a chunk at a time, if it can pause between them. Threads then take turns at it.
+    fn chunks<'a>(&'a self, _source: &'a mut (dyn Read + Send), _name: &str) -> Option<Box<NextChunk<'a>>> {
+        None
+    }
 }
 
 /// Gathers what a scanner finds into chunks.
@@ -84,14 +91,18 @@ pub fn scan(
 
 /// Scans a file, pipe or socket until it ends or a stop is requested. Returns whether it ended.
 pub fn scan_until(
-    stop: &Stop,
+    context: &Context,
     scanner: &dyn Scanner,
     source: impl Read + AsFd + Send,
     name: &str,
-    deliver: &mut dyn FnMut(Vec<Message>),
+    deliver: &Deliver,
 ) -> Result<bool> {
-    let mut source = Stoppable { source, stop, stopped: false };
-    let outcome = scan(scanner, &mut source, name, deliver);
+    let mut source = Stoppable { source, stop: context.stop(), stopped: false };
+    let in_turns = scanner
+        .chunks(&mut source, name)
+        .map(|mut next| read_in_turns(context.threads(), &mut next, deliver));
+    let outcome = in_turns
+        .unwrap_or_else(|| scan(scanner, &mut source, name, &mut |chunk| deliver(chunk, Turn::default())));
     if source.stopped { Ok(false) } else { outcome.map(|()| true) }
 }
 

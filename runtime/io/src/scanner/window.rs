@@ -61,6 +61,11 @@ impl<R: Read> Window<R> {
     /// Passes on what has been found, then reads more. Returns false at the end of the source.
     pub fn fill(&mut self, out: &mut Scanned) -> Result<bool> {
         out.flush();
+        self.read_more()
+    }
+
+    /// Returns false at the end of the source.
+    pub fn read_more(&mut self) -> Result<bool> {
         if self.block.len() - self.filled < MIN_READ_BYTES {
             self.block.truncate(self.filled);
             self.block.resize(BLOCK_BYTES.max(self.filled + BLOCK_BYTES / 2), 0);

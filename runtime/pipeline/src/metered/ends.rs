@@ -9,7 +9,7 @@ use pipesmith_host::owner;
 use pipesmith_metrics::{Connection, Detail, Measure, Meter, Role};
 
 use super::count_batches;
-use crate::{Ack, Buffer, Context, Input, Output, Refusal, Sink};
+use crate::{Ack, Buffer, Context, Input, Output, Refusal, Sink, Turn};
 
 type Build<S, T> = fn(S, Site) -> Result<Box<T>>;
 
@@ -92,8 +92,12 @@ impl Gate {
 
 impl Output for Gate {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
+        self.write_in_turn(messages, ack, Turn::default());
+    }
+
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
         let ack = (self.count)(self.meter, &messages, ack);
-        owner::within(self.owner, || self.to.write(messages, ack));
+        owner::within(self.owner, || self.to.write_in_turn(messages, ack, turn));
     }
 
     fn may_ask_again(&self) -> bool {
