@@ -11,7 +11,7 @@ use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Report, figure};
 use crate::workload::{self, MAIN};
 
-const ROUNDS: usize = 9;
+const ROUNDS: usize = 15;
 const REPEATS: usize = 10;
 
 pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
@@ -55,7 +55,10 @@ pub fn flat(lab: &Lab, report: &mut Report) -> Result<()> {
         let each =
             [workload.microseconds_each(times[0].cpu, 1), workload.microseconds_each(times[1].cpu, 10)];
         growth(report, &format!("Time of {}", workload.label()), each, "µs");
-        let peaks = [short.peak_megabytes(&lab.path("peak"))?, long.peak_megabytes(&lab.path("peak"))?];
+        // Queues fill to their bounds only when a thread is held up, so both sides get as much time for that.
+        let peak = |job: &Job| job.clone().peak_megabytes(&lab.path("peak"));
+        let short_peaks = (0..10).map(|_| peak(&short)).collect::<Result<Vec<_>>>()?;
+        let peaks = [short_peaks.into_iter().fold(0.0, f64::max), peak(&long)?];
         growth(report, &format!("Memory of {}", workload.label()), peaks, "MB");
     }
     Ok(())
