@@ -73,8 +73,7 @@ fn both_paths_give_the_same_bytes_and_errors() {
     let expected: Vec<_> =
         CASES.iter().map(|(_, output)| *output).filter(|output| !output.is_empty()).collect();
     for path in [&[][..], &["--no-optimize"]] {
-        finish(scratch.pipesmith(&["build", "flow.yaml", "--debug", "-o", "built"]).args(path), "")
-            .succeeded();
+        scratch.build_with("flow.yaml", path);
         let output = finish(scratch.built(&[]).env("TAG", "a\"b"), &input).succeeded();
         assert_eq!(output.lines().collect::<Vec<_>>(), expected, "{path:?}");
     }

@@ -1,6 +1,6 @@
 //! What `check` says of the settings of Kafka, NATS, Redis and MQTT.
 
-use crate::support::{Scratch, finish};
+use crate::support::check;
 
 #[test]
 fn settings_that_cannot_work_are_refused_by_name() {
@@ -17,8 +17,7 @@ fn settings_that_cannot_work_are_refused_by_name() {
         ("mqtt: {urls: [a], topics: [t], clean_session: false}", "needs a `client_id`"),
         ("mqtt: {urls: [a], topics: [t], will: {enabled: true}}", "a `will` needs a `topic`"),
     ] {
-        let scratch = Scratch::with(&[("pipeline.yaml", &format!("input:\n  {input}\n"))]);
-        let said = finish(&mut scratch.pipesmith(&["check", "pipeline.yaml"]), "").failed();
+        let said = check(&format!("input:\n  {input}\n")).failed();
         assert!(said.contains(complaint), "{said}");
     }
 }

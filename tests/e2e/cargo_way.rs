@@ -88,7 +88,7 @@ fn a_pipeline_is_rebuilt_and_checked_after_each_edit(project: &Project) {
 }
 
 #[test]
-fn every_template_checks() {
+fn every_template_takes_the_projects_name() {
     for template in fs::read_dir(repository().join("templates")).unwrap() {
         let name = template.unwrap().file_name().into_string().unwrap();
         if name != "common" {

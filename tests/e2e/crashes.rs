@@ -7,7 +7,7 @@ use std::os::unix::fs::FileExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
-use crate::support::{Running, Scratch, eventually, finish};
+use crate::support::{Running, Scratch, finish};
 
 /// Numbers are counted by their remainder, and the numbers that come out are counted in windows.
 const COUNTING: &str = r#"
@@ -58,9 +58,7 @@ services:
 "#;
 
 pub fn counting_dataflow() -> Scratch {
-    let scratch = Scratch::with(&[("dataflow.yaml", COUNTING)]);
-    scratch.build("dataflow.yaml");
-    scratch
+    Scratch::having_built(COUNTING)
 }
 
 pub fn lines_of(numbers: Range<usize>) -> String {
@@ -109,7 +107,7 @@ fn every_record_counts_once_wherever_the_kills_land() {
         let mut run = scratch.start_writing_to(&mut scratch.built(&["--from-beginning"]), "log");
         // The other kills land in recovery.
         if random.u8(..4) > 0 {
-            eventually("the dataflow is ready", || scratch.read("log").contains("ready"));
+            scratch.await_log(&mut run, "log", "ready");
         }
         feed.write_all(lines_of(first..total.min(first + RECORDS_PER_KILL)).as_bytes()).unwrap();
         (0..random.u8(1..5)).for_each(|_| wait_for_a_commit(&scratch));
@@ -129,7 +127,7 @@ fn a_signal_or_a_failed_write_loses_and_repeats_nothing() {
 
     produce(0..50_050);
     let mut run = scratch.start_writing_to(&mut scratch.built(&["--from-beginning"]), "log");
-    eventually("the dataflow is ready", || scratch.read("log").contains("ready"));
+    scratch.await_log(&mut run, "log", "ready");
     assert_eq!(run.terminate(), Some(0));
 
     // The results of these need more than the 200 KiB that any file may now reach.

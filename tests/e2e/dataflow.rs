@@ -35,7 +35,7 @@ fn records_flow_through_a_running_merge_and_on_into_a_pipeline() {
     pipesmith(&["produce", "adult"], r#"{"name":"Too early","age":50}"#).succeeded();
 
     let mut run = scratch.start_writing_to(&mut scratch.built(&[]), "log");
-    eventually("the dataflow is ready", || scratch.read("log").contains("ready"));
+    scratch.await_log(&mut run, "log", "ready");
     let _follower =
         scratch.start_writing_to(&mut scratch.pipesmith(&["consume", "people", "-B"]), "followed");
     pipesmith(&["produce", "adult"], "{\"name\":\"Ines\",\"age\":41}\nnonsense\n").succeeded();

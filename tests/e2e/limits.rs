@@ -1,9 +1,6 @@
 //! Big work succeeds in proportion to its size, and runaway work is refused by the limit's name.
 
-use crate::support::{Scratch, finish};
-
-/// 1.5 GiB of memory, and processor time that only tells a hang from a refusal.
-pub const CAPS: [&str; 2] = ["-d 1572864", "-t 170"];
+use crate::support::{CAPS, Scratch, finish};
 
 const CONFIG: &str = r#"
 pipeline:
@@ -35,12 +32,6 @@ pipeline:
 
 const MEMORY: &str = "more than 64 MiB of memory; --max-message-bytes raises the limit";
 
-fn worker() -> Scratch {
-    let scratch = Scratch::with(&[("flow.yaml", CONFIG)]);
-    scratch.build("flow.yaml");
-    scratch
-}
-
 fn work(name: &str, n: impl std::fmt::Display) -> String {
     format!("{{\"work\":\"{name}\",\"n\":{n}}}\n")
 }
@@ -70,7 +61,7 @@ fn work_is_proportionate_or_flagged() {
         (work("measure", nested(999)), Ok("1")),
         (work("measure", nested(100_000)), Err("more than 1000 levels")),
     ];
-    let scratch = worker();
+    let scratch = Scratch::having_built(CONFIG);
     let input: String = cases.iter().map(|(line, _)| line.as_str()).collect();
     let args = ["--max-message-bytes", "1000000", "--threads", "2"];
     let output = finish(&mut scratch.capped(&CAPS, &args), input).succeeded();
@@ -93,7 +84,7 @@ fn a_line_of_50_mb_and_an_object_of_200_000_keys_just_work() {
     };
     let text = "fifty megabytes ".repeat(3_125_000);
     let input = work("copy", format_args!("\"{text}\"")) + &work("copy", object(&mut (0..200_000).rev()));
-    let scratch = worker();
+    let scratch = Scratch::having_built(CONFIG);
     let output = finish(&mut scratch.capped(&CAPS, &["--threads", "2"]), input).succeeded();
     assert!(output == format!("{text}\n{}\n", object(&mut (0..200_000))));
 }

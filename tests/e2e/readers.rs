@@ -2,7 +2,7 @@
 
 use std::fs::File;
 
-use crate::support::{Finished, Scratch, finish};
+use crate::support::{CAPS, Finished, Scratch, finish};
 
 const CONFIG: &str = r#"
 input:
@@ -29,12 +29,6 @@ pipeline:
 const CSV: &str = "name,town\nInês,Évora\nOtto,\"Köln\"\n";
 const JSON: &str = "{\"name\":\"Inês\",\"town\":\"Évora\"}\n{\"name\":\"Otto\",\"town\":\"Köln\"}\n";
 const CLEAN: &str = "Inês, Évora\nOtto, Köln\n";
-
-fn reader() -> Scratch {
-    let scratch = Scratch::with(&[("pipeline.yaml", CONFIG)]);
-    scratch.build("pipeline.yaml");
-    scratch
-}
 
 fn read(scratch: &Scratch, name: &str, content: impl AsRef<[u8]>, settings: &[&str]) -> Finished {
     let path = format!("My Documents [old]/{name}");
@@ -66,7 +60,7 @@ fn savings(text: &str) -> [Vec<u8>; 6] {
 
 #[test]
 fn marks_and_line_ends_change_nothing() {
-    let scratch = reader();
+    let scratch = Scratch::having_built(CONFIG);
     let spaced = |text: &str| format!("\n{}", text.replace('\n', "\n\n"));
     for (name, text) in [("a.csv", &*spaced(CSV)), ("a.jsonl", JSON), ("a.json", &spaced(JSON))] {
         for content in savings(text) {
@@ -95,7 +89,7 @@ fn marks_and_line_ends_change_nothing() {
 
 #[test]
 fn what_would_be_misread_is_named_with_its_way_out() {
-    let scratch = reader();
+    let scratch = Scratch::having_built(CONFIG);
     let above = |title: &str| format!("{title}\n{CSV}").into_bytes();
     let (stops, warns) = (Some(1), Some(0));
     for (kind, content, code, advice, setting) in [
@@ -129,11 +123,11 @@ fn what_would_be_misread_is_named_with_its_way_out() {
 
 #[test]
 fn an_endless_message_ends_the_run_after_those_before_it() {
-    let scratch = reader();
+    let scratch = Scratch::having_built(CONFIG);
     let endless = |name: &str, start: &str, args: &[&str]| {
         scratch.write(name, start);
         File::options().write(true).open(scratch.path(name)).unwrap().set_len(4 << 30).unwrap();
-        finish(scratch.capped(&crate::limits::CAPS, args).env("FILE", name), "")
+        finish(scratch.capped(&CAPS, args).env("FILE", name), "")
     };
     let json = format!("{JSON}\"");
     for (name, start, before) in

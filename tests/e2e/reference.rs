@@ -39,8 +39,7 @@ fn every_builtin_gives_what_its_example_shows() {
         ]})
     });
     let config = json!({"pipeline": {"processors": [{"switch": cases.collect::<Value>()}]}});
-    let scratch = Scratch::with(&[("examples.yaml", &format!("{config:#}"))]);
-    scratch.build("examples.yaml");
+    let scratch = Scratch::having_built(&format!("{config:#}"));
     let inputs = builtins
         .iter()
         .enumerate()

@@ -1,4 +1,4 @@
-//! A scratch folder to build and run configs in.
+//! A scratch folder to build configs in, and the processes that tests run there.
 
 use std::fs;
 use std::io::Write;
@@ -7,6 +7,9 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use tempfile::TempDir;
+
+/// For [`Scratch::capped`]: 1.5 GiB of memory, and processor time that only tells a hang from a refusal.
+pub const CAPS: [&str; 2] = ["-d 1572864", "-t 170"];
 
 pub fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
@@ -18,6 +21,13 @@ impl Scratch {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self(tempfile::Builder::new().prefix("pipesmith test ").tempdir().unwrap());
         files.iter().for_each(|(name, text)| scratch.write(name, text));
+        scratch
+    }
+
+    /// With this config built, for [`Self::built`] to run.
+    pub fn having_built(config: &str) -> Self {
+        let scratch = Self::with(&[("config.yaml", config)]);
+        scratch.build("config.yaml");
         scratch
     }
 
@@ -65,7 +75,11 @@ impl Scratch {
 
     /// Builds a config as quickly as can be, for [`Self::built`] to run.
     pub fn build(&self, config: &str) {
-        finish(&mut self.pipesmith(&["build", config, "-o", "built", "--debug"]), "").succeeded();
+        self.build_with(config, &[]);
+    }
+
+    pub fn build_with(&self, config: &str, flags: &[&str]) {
+        finish(self.pipesmith(&["build", config, "-o", "built", "--debug"]).args(flags), "").succeeded();
     }
 
     pub fn built(&self, args: &[&str]) -> Command {
@@ -84,6 +98,16 @@ impl Scratch {
     pub fn start_writing_to(&self, command: &mut Command, name: &str) -> Running {
         let file = fs::File::create(self.path(name)).unwrap();
         Running::start(command.stdout(file.try_clone().unwrap()).stderr(file))
+    }
+
+    /// Waits until the file `log` has `text`, and fails if the process that writes it ends first.
+    #[track_caller]
+    pub fn await_log(&self, writer: &mut Running, log: &str, text: &str) {
+        eventually(&format!("{log} says `{text}`"), || {
+            let (has_ended, logged) = (writer.0.try_wait().unwrap().is_some(), self.read(log));
+            assert!(logged.contains(text) || !has_ended, "it ended without `{text}`:\n{logged}");
+            logged.contains(text)
+        });
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>, args: &[&str]) -> Command {
@@ -113,6 +137,11 @@ pub fn finish(command: &mut Command, stdin: impl AsRef<[u8]>) -> Finished {
     });
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
     Finished { code: output.status.code(), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+}
+
+/// Runs `pipesmith check` on this text, as `pipeline.yaml`.
+pub fn check(config: &str) -> Finished {
+    finish(&mut Scratch::with(&[("pipeline.yaml", config)]).pipesmith(&["check", "pipeline.yaml"]), "")
 }
 
 impl Finished {
@@ -146,10 +175,14 @@ impl Running {
         Self(command.spawn().unwrap())
     }
 
+    /// `name` is such as `STOP`.
+    pub fn signal(&self, name: &str) -> Finished {
+        finish(Command::new("sh").args(["-c", &format!("kill -{name} {}", self.0.id())]), "")
+    }
+
     /// Sends SIGTERM and gives the exit code.
     pub fn terminate(&mut self) -> Option<i32> {
-        finish(Command::new("sh").args(["-c", "kill -TERM \"$0\"", &self.0.id().to_string()]), "")
-            .succeeded();
+        self.signal("TERM").succeeded();
         self.0.wait().unwrap().code()
     }
 }

@@ -178,8 +178,7 @@ fn accepted_mappings_never_fail_and_schemas_change_no_value() {
         writeln!(records, "{record}").unwrap();
     }
     let [typed, untyped] = [true, false].map(|typed| {
-        let scratch = Scratch::with(&[("pipeline.yaml", &pipeline(&cases, typed))]);
-        scratch.build("pipeline.yaml");
+        let scratch = Scratch::having_built(&pipeline(&cases, typed));
         finish(&mut scratch.built(&[]), &records).succeeded()
     });
     assert_eq!(typed.lines().count(), records.lines().count());

@@ -93,8 +93,7 @@ fn no_name_alters_a_dataflow() {
             "sinks": [{"type": "topic", "id": "mod"}],
         }},
     });
-    let scratch = Scratch::with(&[("dataflow.yaml", &config.to_string())]);
-    scratch.build("dataflow.yaml");
+    let scratch = Scratch::having_built(&config.to_string());
     let record: Value = fields().map(|name| (*name, *name)).collect();
     let run = |args: &[&str], stdin: &str| finish(&mut scratch.built(args), stdin).succeeded();
     run(&["produce", "in"], &record.to_string());
@@ -145,8 +144,7 @@ pipeline:
 #[test]
 fn no_endpoint_shows_a_secret() {
     let scratch = Scratch::with(&[("pipeline.yaml", SERVED)]);
-    let build = ["build", "pipeline.yaml", "-o", "built", "--debug", "--with", "ui"];
-    finish(&mut scratch.pipesmith(&build), "").succeeded();
+    scratch.build_with("pipeline.yaml", &["--with", "ui"]);
     let mut command = scratch.built(&["--http", "127.0.0.1:0", "--ui"]);
     command.env("DB_PASSWORD", "quince\"); orchard").stdin(Stdio::piped());
     let mut run = scratch.start_writing_to(&mut command, "log");

@@ -9,10 +9,9 @@ use crate::lab::Lab;
 use crate::measure::{Job, Time, best_of};
 use crate::report::Target::{AtLeast, AtMost};
 use crate::report::{Report, figure};
-use crate::workload::{self, MAIN};
+use crate::workload::{self, MAIN, REPEATS};
 
 const ROUNDS: usize = 15;
-const REPEATS: usize = 10;
 
 pub fn typed(lab: &Lab, report: &mut Report) -> Result<()> {
     for workload in MAIN.iter().filter(|workload| workload.data.name == EVENTS.name) {

@@ -59,15 +59,17 @@ pub fn config(processors: &Value) -> String {
 impl<'c> Trial<'c> {
     pub fn of(cases: &'c [Case]) -> Self {
         // A `for_each` is never fused, so each case is a chain of its own that starts from raw bytes.
-        let branch = |(number, case): (usize, &Case)| json!({ "check": format!("@case == {number}"), "processors": [{ "for_each": case.processors }] });
+        let branch = |(number, case): (usize, &Case)| {
+            let check = format!("@case == {number}");
+            json!({ "check": check, "processors": [{ "for_each": case.processors }] })
+        };
         let branches: Vec<_> = cases.iter().enumerate().map(branch).collect();
         let processors = json!([{ "mapping": UNPACK }, { "switch": branches }, { "mapping": REPORT }]);
         Self { cases, scratch: Scratch::with(&[(CONFIG, &config(&processors))]) }
     }
 
     pub fn compiled(&self, flags: &[&str]) -> Outcomes {
-        finish(self.scratch.pipesmith(&["build", CONFIG, "--debug", "-o", "built"]).args(flags), "")
-            .succeeded();
+        self.scratch.build_with(CONFIG, flags);
         self.run(&mut self.scratch.built(&[]))
     }
 

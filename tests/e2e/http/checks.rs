@@ -1,6 +1,6 @@
 //! What `check` catches before any connection is made.
 
-use crate::support::{Scratch, finish};
+use crate::support::check;
 
 #[test]
 fn mistakes_are_named() {
@@ -16,8 +16,7 @@ fn mistakes_are_named() {
         ("input: {http_server: {cert_file: a.pem, key_file: b.pem}}", "`cert_file` needs an `address`"),
         ("input: {socket_server: {network: tls, address: ':1'}}", "or tls.self_signed"),
     ] {
-        let scratch = Scratch::with(&[("config.yaml", config)]);
-        let errors = finish(&mut scratch.pipesmith(&["check", "config.yaml"]), "").failed();
+        let errors = check(config).failed();
         assert!(errors.contains(complaint), "{config}: {errors}");
     }
 }

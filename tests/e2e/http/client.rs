@@ -17,8 +17,7 @@ struct Client {
 
 impl Client {
     fn start() -> Self {
-        let scratch = Scratch::with(&[("client.yaml", include_str!("client.yaml"))]);
-        scratch.build("client.yaml");
+        let scratch = Scratch::having_built(include_str!("client.yaml"));
         let other = Peer::start(|_| response(200, "", "other"));
         let (elsewhere, meeting) = (format!("Location: {}/moved\r\n", other.url), Barrier::new(3));
         let peer = Peer::start(move |request| answer(request, &elsewhere, &meeting));
@@ -158,9 +157,7 @@ fn contents(answers: &[Value]) -> Vec<String> {
 
 #[test]
 fn pages_streams_and_websockets_are_read_in_order() {
-    let (scratch, server) =
-        (Scratch::with(&[("readers.yaml", include_str!("readers.yaml"))]), Server::start());
-    scratch.build("readers.yaml");
+    let (scratch, server) = (Scratch::having_built(include_str!("readers.yaml")), Server::start());
     let peer = Peer::start(|request| match (request.target.as_str(), request.earlier) {
         ("/pages/0", 0) => response(200, "", r#"{"next":1}"#),
         ("/pages/1", 0) => response(500, "", ""),

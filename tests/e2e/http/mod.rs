@@ -8,15 +8,12 @@ mod sockets;
 
 use std::process::Command;
 
-use crate::support::{Running, Scratch, eventually};
+use crate::support::{Running, Scratch};
 
 /// Starts the built executable with its output in the file `log`, and waits until it is ready.
 fn start(scratch: &Scratch, command: &mut Command) -> Running {
     let mut running = scratch.start_writing_to(command, "log");
-    eventually("it is ready", || {
-        assert!(running.0.try_wait().unwrap().is_none(), "{}", scratch.read("log"));
-        scratch.read("log").contains("msg=ready")
-    });
+    scratch.await_log(&mut running, "log", "msg=ready");
     running
 }
 

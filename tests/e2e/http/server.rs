@@ -20,9 +20,8 @@ pub struct Server {
 
 impl Server {
     pub fn start() -> Self {
-        let scratch = Scratch::with(&[("server.yaml", include_str!("server.yaml"))]);
+        let scratch = Scratch::having_built(include_str!("server.yaml"));
         write_certificates(&scratch);
-        scratch.build("server.yaml");
         let behind = Peer::start(|request| response(200, "", &request.body.to_uppercase()));
         let running =
             start(&scratch, scratch.built(&["--max-message-bytes", "4096"]).env("PEER", &behind.url));

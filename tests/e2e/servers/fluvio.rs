@@ -1,8 +1,8 @@
 //! The `fluvio` input and output, on the cluster that `PIPESMITH_TEST_FLUVIO` names.
 
-use std::io::Write;
 use std::time::{SystemTime, UNIX_EPOCH};
 
+use super::support::fluvio_address;
 use crate::support::{Scratch, finish};
 
 /// Copies stdin to the topic, or the topic to stdout.
@@ -26,13 +26,8 @@ output:
 
 #[test]
 fn a_pipeline_writes_a_topic_and_resumes_reading_it() {
-    let Ok(address) = std::env::var("PIPESMITH_TEST_FLUVIO") else {
-        // The runner hides what `eprintln!` writes.
-        return writeln!(std::io::stderr(), "skipped the Fluvio connector: PIPESMITH_TEST_FLUVIO is not set")
-            .unwrap();
-    };
-    let scratch = Scratch::with(&[("pipeline.yaml", PIPELINE)]);
-    scratch.build("pipeline.yaml");
+    let Some(address) = fluvio_address() else { return };
+    let scratch = Scratch::having_built(PIPELINE);
     let topic = format!("t{}", SystemTime::now().duration_since(UNIX_EPOCH).unwrap().as_nanos());
     let run = |from: &str, stdin: &str| {
         let mut command = scratch.built(&["--drain"]);

@@ -4,7 +4,6 @@ mod brokers;
 mod cluster;
 mod fluvio;
 mod kafka;
-mod kafka_broker;
 mod operations;
 mod sql;
 mod support;

@@ -3,16 +3,11 @@
 pub mod suite;
 
 use self::suite::Executables;
-use crate::support::{Scratch, finish, repository};
-
-fn check(processor: &str) -> crate::support::Finished {
-    let scratch =
-        Scratch::with(&[("pipeline.yaml", &format!("pipeline:\n  processors:\n    - {processor}\n"))]);
-    finish(&mut scratch.pipesmith(&["check", "pipeline.yaml"]), "")
-}
+use crate::support::{self, Scratch, finish, repository};
 
 #[test]
 fn check_catches_what_it_can() {
+    let check = |processor: &str| support::check(&format!("pipeline:\n  processors:\n    - {processor}\n"));
     let insert = |mapping: &str| {
         format!(
             "sql_insert: {{driver: sqlite, dsn: a.db, table: t, columns: [a, b], args_mapping: '{mapping}'}}"

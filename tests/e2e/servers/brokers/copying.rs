@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::rig::{PASSWORD, Rig, assert_becomes};
-use crate::servers::support::{free_port, start_logged, start_server, write_certificates};
-use crate::support::{Running, Scratch, eventually, finish};
+use crate::servers::support::{free_port, start_logged, start_server};
+use crate::support::{Running, Scratch, eventually, finish, write_certificates};
 
 const CONFIG: &str = include_str!("copy.yaml");
 const ROUTES: [&str; 5] = ["copies.durable", "copies.queue", "copies.ephemeral", "copies/mqtt", "redis"];

@@ -28,7 +28,7 @@ fn inputs_get_what_was_kept_and_all_that_is_sent_after_ready() {
 
     let file = |name| File::create(rig.scratch.path(name)).unwrap();
     let mut reader = Running::start(rig.executable().stdout(file("read")).stderr(file("log")));
-    eventually("it is ready", || rig.scratch.read("log").contains("ready"));
+    rig.scratch.await_log(&mut reader, "log", "ready");
     assert_eq!(rig.redis(&["PUBLISH", "news.local", "hello"]), "1\n");
     rig.redis_script("PUBLISH other again\nXADD second 8-1 text late colour blue\n");
     publish(&["-t", "sensors/b", "-q", "0"], "late");

@@ -6,8 +6,8 @@ use std::process::Command;
 use serde_json::json;
 
 use super::nats_client::Client;
-use crate::servers::support::{free_port, start_logged, start_server, write_certificates};
-use crate::support::{Running, Scratch, eventually, finish};
+use crate::servers::support::{free_port, start_logged, start_server};
+use crate::support::{Running, Scratch, eventually, finish, write_certificates};
 
 pub const PASSWORD: &str = "swordfish";
 /// The NKey whose private key is 32 bytes of 7.

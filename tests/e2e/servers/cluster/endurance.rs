@@ -6,7 +6,7 @@ use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use super::kafka::{signal, start_broker};
+use super::kafka::start_broker;
 use super::rig::{Place, Rig};
 use crate::support::{Running, eventually, finish};
 
@@ -42,10 +42,10 @@ fn counts_stay_exact_under_load_through_kills_a_restart_and_freezes() {
         let tasks = rig.broker().partitions("tests.numbers.tasks");
         let are_shared = || tasks_of(0) + tasks_of(1) == tasks && tasks_of(0).abs_diff(tasks_of(1)) <= 1;
         eventually("the copies share the tasks", are_shared);
-        signal(&copies[frozen], "STOP");
+        copies[frozen].signal("STOP").succeeded();
         eventually("the other copy has every task", || tasks_of(other) == tasks);
         await_progress(&rig);
-        signal(&copies[frozen], "CONT");
+        copies[frozen].signal("CONT").succeeded();
         eventually("the copies share the tasks again", are_shared);
     }
 
@@ -64,7 +64,7 @@ fn counts_stay_exact_under_load_through_kills_a_restart_and_freezes() {
 
 fn start_working(rig: &Rig, log: &str) -> Running {
     let mut copy = rig.start(log, "");
-    rig.await_log(&mut copy, log, "taking the task");
+    rig.scratch.await_log(&mut copy, log, "taking the task");
     copy
 }
 

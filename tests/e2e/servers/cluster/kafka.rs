@@ -1,10 +1,10 @@
 //! What a dataflow promises on Kafka alone.
 
 use std::io::Write;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use super::rig::Rig;
-use crate::servers::kafka_broker::Broker;
+use crate::servers::kafka::broker::Broker;
 use crate::servers::support::{free_port, start_logged};
 use crate::support::{Running, eventually, finish};
 
@@ -94,26 +94,26 @@ fn a_login_comes_from_a_file_and_the_environment(rig: &Rig, address: &str) {
 
 fn copies_take_over_from_one_another(rig: &mut Rig) {
     let (mut first, mut second) = (rig.start("first.log", ""), rig.start("second.log", ""));
-    rig.await_log(&mut first, "first.log", "taking the task");
-    rig.await_log(&mut second, "second.log", "taking the task");
+    rig.scratch.await_log(&mut first, "first.log", "taking the task");
+    rig.scratch.await_log(&mut second, "second.log", "taking the task");
     rig.produce_numbers(2000);
-    signal(&first, "STOP");
+    first.signal("STOP").succeeded();
     rig.produce_numbers(2000);
     rig.expect_exact_counts();
 
     // Both wake to records in every partition, and the first with state that is out of date.
-    signal(&second, "STOP");
+    second.signal("STOP").succeeded();
     rig.produce_numbers(2000);
     rig.fill_windows(6);
-    signal(&second, "CONT");
-    signal(&first, "CONT");
+    second.signal("CONT").succeeded();
+    first.signal("CONT").succeeded();
     rig.produce_numbers(2000);
 
     rig.broker_mut().stop();
     let mut third = start_logged(&rig.scratch, "third.log", &mut rig.command(""));
-    rig.await_log(&mut third, "third.log", "is unavailable, and is tried again");
+    rig.scratch.await_log(&mut third, "third.log", "is unavailable, and is tried again");
     rig.broker_mut().resume();
-    rig.await_log(&mut third, "third.log", "msg=ready");
+    rig.scratch.await_log(&mut third, "third.log", "msg=ready");
     rig.produce_numbers(2000);
     drop(first);
     rig.produce_numbers(2000);
@@ -151,8 +151,4 @@ fn lost_offsets_are_reported(rig: &Rig) {
     assert!(complaint.contains("no longer has its position in partition 0 of sizes"), "{complaint}");
     rig.run("--drain --from-beginning");
     assert_eq!(rig.run("consume padded -Bd"), "xx\nxxx\nxxxxx\n");
-}
-
-pub fn signal(process: &Running, name: &str) {
-    finish(Command::new("sh").args(["-c", &format!("kill -{name} {}", process.0.id())]), "").succeeded();
 }

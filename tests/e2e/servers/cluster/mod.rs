@@ -5,9 +5,9 @@ mod kafka;
 mod rig;
 mod suite;
 
-use std::io::Write;
-
 use rig::{Place, Rig};
+
+use super::support::fluvio_address;
 
 #[test]
 fn the_suite_passes_on_embedded_topics() {
@@ -25,12 +25,6 @@ fn the_suite_passes_on_kafka_through_freezes_restarts_and_losses() {
 
 #[test]
 fn the_suite_passes_on_fluvio() {
-    let Some(address) = std::env::var("PIPESMITH_TEST_FLUVIO").ok().filter(|address| !address.is_empty())
-    else {
-        // The test runner would hide what `eprintln!` prints.
-        let notice =
-            "SKIPPED: the suite on Fluvio. Set PIPESMITH_TEST_FLUVIO to a cluster's HOST:PORT to run it.";
-        return writeln!(std::io::stderr(), "{notice}").unwrap();
-    };
+    let Some(address) = fluvio_address() else { return };
     suite::run(&mut Rig::new(Place::Fluvio(address)));
 }

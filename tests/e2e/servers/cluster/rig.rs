@@ -6,7 +6,7 @@ use std::time::SystemTime;
 
 use serde_json::Value;
 
-use crate::servers::kafka_broker::Broker;
+use crate::servers::kafka::broker::Broker;
 use crate::servers::support::start_logged;
 use crate::support::{Running, Scratch, eventually, finish};
 
@@ -45,8 +45,7 @@ impl Rig {
         };
         let dataflow = include_str!("dataflow.yaml").replace("namespace: ", &format!("namespace: {prefix}"));
         let scratch = Scratch::with(&[("dataflow.yaml", &dataflow)]);
-        finish(&mut scratch.pipesmith(&["build", "-o", "built", "--debug", "--with", clusters]), "")
-            .succeeded();
+        scratch.build_with("dataflow.yaml", &["--with", clusters]);
         let partitions = if let Place::Embedded = place { 1 } else { 4 };
         Self { scratch, place, partitions, prefix, numbers: 0, windows: 0 }
     }
@@ -92,17 +91,8 @@ impl Rig {
 
     pub fn start(&self, log: &str, words: &str) -> Running {
         let mut copy = start_logged(&self.scratch, log, &mut self.command(words));
-        self.await_log(&mut copy, log, "msg=ready");
+        self.scratch.await_log(&mut copy, log, "msg=ready");
         copy
-    }
-
-    #[track_caller]
-    pub fn await_log(&self, copy: &mut Running, log: &str, text: &str) {
-        eventually(&format!("{log} says `{text}`"), || {
-            let (has_ended, logged) = (copy.0.try_wait().unwrap().is_some(), self.scratch.read(log));
-            assert!(logged.contains(text) || !has_ended, "it ended without `{text}`:\n{logged}");
-            logged.contains(text)
-        });
     }
 
     /// Every partition gets numbers of every key.

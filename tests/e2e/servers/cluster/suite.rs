@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::rig::Rig;
+use crate::support::eventually;
 
 pub fn run(rig: &mut Rig) {
     the_commands_write_read_and_delete(rig);
@@ -29,7 +30,7 @@ fn the_commands_write_read_and_delete(rig: &Rig) {
         || rig.run("topics").lines().any(|line| line.starts_with(&format!("{}letters ", rig.prefix)));
     assert!(is_listed());
     rig.run("topics delete @letters");
-    crate::support::eventually("the topic is gone", || !is_listed());
+    eventually("the topic is gone", || !is_listed());
     assert!(rig.fail("consume @letters -Bd").contains("letters"));
 }
 
@@ -65,7 +66,7 @@ fn kills_lose_nothing(rig: &mut Rig) {
         rig.produce_numbers(2000);
         let log = format!("kill-{kill}.log");
         let mut killed_on_drop = rig.start(&log, "--drain");
-        rig.await_log(&mut killed_on_drop, &log, "counting");
+        rig.scratch.await_log(&mut killed_on_drop, &log, "counting");
         // The kill falls while it computes, writes or commits.
         std::thread::sleep(Duration::from_millis(random.u64(..80)));
     }

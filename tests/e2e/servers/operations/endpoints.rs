@@ -1,7 +1,9 @@
+//! `/metrics`, `/ready` and the other endpoints.
+
 use std::process::Command;
 
-use super::super::support::{free_port, start_server};
 use super::{Served, built, open_shop};
+use crate::servers::support::{free_port, start_server};
 use crate::support::{eventually, finish};
 
 /// As Benthos 4.60.0 counts them for the same config.

@@ -19,8 +19,7 @@ struct Answer {
 
 fn built(config: &str, parts: &str) -> Scratch {
     let scratch = Scratch::with(&[("config.yaml", config)]);
-    let arguments = ["build", "config.yaml", "-o", "built", "--debug", "--with", parts];
-    finish(&mut scratch.pipesmith(&arguments), "").succeeded();
+    scratch.build_with("config.yaml", &["--with", parts]);
     scratch
 }
 

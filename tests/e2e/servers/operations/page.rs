@@ -1,3 +1,5 @@
+//! The page of `--ui`.
+
 use serde_json::json;
 
 use super::browser::Browser;

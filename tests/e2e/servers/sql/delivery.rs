@@ -5,16 +5,15 @@ use std::ops::Range;
 use std::process::Command;
 
 use super::server::{PASSWORD, Server};
-use crate::servers::kafka_broker::Broker;
+use crate::servers::kafka::broker::Broker;
 use crate::servers::support::start_logged;
 use crate::support::{Scratch, eventually, repository};
 
 #[test]
 fn nothing_is_lost_between_kafka_and_a_database() {
     let example = Scratch::copy_of(&repository().join("examples/kafka-to-sql"));
-    let scratch = Scratch::with(&[("pipeline.yaml", include_str!("load.yaml"))]);
+    let scratch = Scratch::having_built(include_str!("load.yaml"));
     example.build("pipeline.yaml");
-    scratch.build("pipeline.yaml");
 
     let (broker, mut mariadb) = (Broker::start(), Server::mariadb());
     the_example_inserts_and_routes(&example, &broker, &mut mariadb);

@@ -5,8 +5,8 @@ use std::os::unix::fs::MetadataExt;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use crate::servers::support::{free_port, start_server, write_certificates};
-use crate::support::{Finished, Running, Scratch, eventually, finish};
+use crate::servers::support::{free_port, start_server};
+use crate::support::{Finished, Running, Scratch, eventually, finish, write_certificates};
 
 pub const PASSWORD: &str = "foopassword";
 /// Neither server wants to run as root.
@@ -93,7 +93,7 @@ impl Server {
         let Some(mut process) = self.process.take() else { return };
         // PostgreSQL must pass the signal on to its children.
         if self.driver == "postgres" {
-            finish(Command::new("sh").args(["-c", "kill -QUIT \"$0\"", &process.0.id().to_string()]), "");
+            process.signal("QUIT");
             let _ = process.0.wait();
         }
     }

@@ -1,26 +1,17 @@
 //! The Kafka inputs and outputs, checked with `kcat`.
 
+pub mod broker;
+
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::kafka_broker::Broker;
-use super::support::{free_port, start_logged, write_certificates};
-use crate::support::{Running, Scratch, eventually, finish};
-
-fn built(config: &str) -> Scratch {
-    let scratch = Scratch::with(&[("pipeline.yaml", config)]);
-    scratch.build("pipeline.yaml");
-    scratch
-}
+use self::broker::Broker;
+use super::support::{free_port, start_logged};
+use crate::support::{Running, Scratch, eventually, finish, write_certificates};
 
 /// Its stdout and stderr go to the file `log`.
 fn start(scratch: &Scratch, log: &str, address: &str, variables: &[(&str, &str)]) -> Running {
     start_logged(scratch, log, scratch.built(&[]).env("KAFKA", address).envs(variables.iter().copied()))
-}
-
-#[track_caller]
-fn wait_for_log(scratch: &Scratch, log: &str, text: &str) {
-    eventually(&format!("{log} says {text:?}"), || scratch.read(log).contains(text));
 }
 
 /// Waits until a topic holds these records, each once or more, and checks that it holds no others.
@@ -37,7 +28,8 @@ fn assert_holds(broker: &Broker, topic: &str, format: &str, expected: &[impl ToS
 
 #[test]
 fn inputs_and_outputs_agree_with_kcat() {
-    let [writer, reader] = [include_str!("kafka/outputs.yaml"), include_str!("kafka/inputs.yaml")].map(built);
+    let [writer, reader] =
+        [include_str!("outputs.yaml"), include_str!("inputs.yaml")].map(Scratch::having_built);
     // The broker takes less than the outputs would send, and keeps records with an old timestamp.
     let broker =
         Broker::start_with("", "num.partitions=3\nmessage.max.bytes=100000\nlog.retention.ms=-1", &[]);
@@ -97,7 +89,7 @@ fn read_records(broker: &Broker, scratch: &Scratch) {
     command.env("KAFKA", &broker.address);
     let file = |name| std::fs::File::create(scratch.path(name)).unwrap();
     let mut reader = Running::start(command.stdout(file("read")).stderr(file("log")));
-    wait_for_log(scratch, "log", "waiting for late");
+    scratch.await_log(&mut reader, "log", "waiting for late");
     broker.produce("late", &[], "at last\n");
 
     let described = [
@@ -122,7 +114,7 @@ fn read_records(broker: &Broker, scratch: &Scratch) {
 #[test]
 fn nothing_is_lost_to_a_rebalance_a_kill_or_a_restart() {
     const INPUTS: [&str; 3] = ["kafka", "kafka_franz", "redpanda"];
-    let scratch = built(include_str!("kafka/copy.yaml"));
+    let scratch = Scratch::having_built(include_str!("copy.yaml"));
     let mut broker = Broker::start_with("", "num.partitions=2", &[]);
     let produce = |broker: &Broker, partition: &str, numbers: Range<u32>| {
         broker.produce("numbers", &["-p", partition], &String::from_iter(numbers.map(|n| format!("{n}\n"))));
@@ -147,7 +139,7 @@ fn nothing_is_lost_to_a_rebalance_a_kill_or_a_restart() {
     drop(first);
     produce(&broker, "0", 200..300);
     broker.stop();
-    wait_for_log(&scratch, "second.log", "is unavailable, and is tried again");
+    scratch.await_log(&mut second, "second.log", "is unavailable, and is tried again");
     broker.resume();
     produce(&broker, "1", 300..400);
     let all = INPUTS.iter().flat_map(|input| (0..400).map(move |n| format!("{input} {n}")));
@@ -168,7 +160,7 @@ fn nothing_is_lost_to_a_rebalance_a_kill_or_a_restart() {
 /// Without `OPENSSL_NO_VENDOR=1`, which `tests/servers` sets, its first build compiles OpenSSL.
 #[test]
 fn tls_and_each_login_complete_a_handshake() {
-    let scratch = built(include_str!("kafka/secure.yaml"));
+    let scratch = Scratch::having_built(include_str!("secure.yaml"));
     write_certificates(&scratch);
     scratch.write("keystore.pem", scratch.read("key.pem") + &scratch.read("cert.pem"));
     let [mutual, logins] = [(); 2].map(|()| format!("127.0.0.1:{}", free_port()));
@@ -198,12 +190,12 @@ fn tls_and_each_login_complete_a_handshake() {
     assert_holds(&broker, "copies", "%k %s", &mechanisms.map(|mechanism| format!("{mechanism} hush")));
 
     let wrong = [("MECHANISM", "SCRAM-SHA-512"), ("PASSWORD", "mistaken")];
-    let _refused = start(&scratch, "refused.log", &logins, &wrong);
+    let mut refused = start(&scratch, "refused.log", &logins, &wrong);
     let strangers = Scratch::with(&[]);
     write_certificates(&strangers);
     let authority = strangers.path("ca.pem").display().to_string();
-    let _wary = start(&scratch, "wary.log", &logins, &[wrong[0], wrong[1], ("AUTHORITY", &authority)]);
-    wait_for_log(&scratch, "refused.log", "SASL authentication error");
-    wait_for_log(&scratch, "wary.log", "certificate verify failed");
+    let mut wary = start(&scratch, "wary.log", &logins, &[wrong[0], wrong[1], ("AUTHORITY", &authority)]);
+    scratch.await_log(&mut refused, "refused.log", "SASL authentication error");
+    scratch.await_log(&mut wary, "wary.log", "certificate verify failed");
     assert!(!scratch.read("refused.log").contains("mistaken"));
 }

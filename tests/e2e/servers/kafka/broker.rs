@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use super::support::{free_port, start_server};
+use crate::servers::support::{free_port, start_server};
 use crate::support::{Running, Scratch, eventually, finish};
 
 /// It trades peak speed for a quick start.
