@@ -103,11 +103,11 @@ fn visible_name(address: Address) -> Option<String> {
 fn skip_comments(mut query: &str) -> &str {
     loop {
         query = query.trim_start();
-        let Some((_, end)) = [("--", "\n"), ("/*", "*/")].into_iter().find(|it| query.starts_with(it.0))
-        else {
+        let opened = |(start, end)| Some((query.strip_prefix(start)?, end));
+        let Some((comment, end)) = [("--", "\n"), ("/*", "*/")].into_iter().find_map(opened) else {
             return query;
         };
-        query = query.split_once(end).map_or("", |split| split.1);
+        query = comment.split_once(end).map_or("", |(_, rest)| rest);
     }
 }
 

@@ -58,6 +58,7 @@ fn queries_see_rows_and_counters() {
              FULL OUTER JOIN views v ON i._key = v._key ORDER BY k",
             "7 -5 null; Ink 20 null; cap null 1; pen 3 2",
         ),
+        ("/*/ a note */ SELECT count(*) FROM views", "2"),
         ("show tables;", "shop_items; views"),
         ("SELECT * FROM item", "sql: no such table: item; the tables are [shop_items, views]"),
     ] {
@@ -73,6 +74,7 @@ fn only_reading_is_allowed() {
         "WITH x AS (SELECT 1) DELETE FROM views",
         "ATTACH ':memory:' AS other",
         "PRAGMA case_sensitive_like = OFF",
+        "/*/ SELECT */ PRAGMA case_sensitive_like = OFF",
         "SELECT 1; SELECT 2",
         "SELECT \"prize\" FROM shop_items",
         "",
