@@ -24,16 +24,23 @@ pub fn is_withheld(kafka: &Kafka, fetcher: &Fetcher, topic: &str, partitions: &[
 
 /// The error that the attempt ends with, which says whether it could be done.
 pub fn take_back(kafka: &Kafka, plan: &Plan, task: &Task, sender: &Sender) -> Fault {
-    const PROBLEM: &str = "the cluster left its last transaction hanging";
     match kafka.brokers() {
-        // The partitions of one broker lose their leader together, so no part of it was committed.
-        Ok(1) => match abort_everywhere(kafka, plan, task, sender) {
-            Ok(()) => Fault::Down(error!("{PROBLEM}, so that has been aborted")),
-            Err(fault) => fault,
-        },
-        Ok(_) => {
-            Fault::Down(error!("{PROBLEM}, perhaps half committed: see `kafka-transactions find-hanging`"))
-        }
+        Ok(brokers) => abort_if_safe(brokers, || abort_everywhere(kafka, plan, task, sender)),
+        Err(fault) => fault,
+    }
+}
+
+/// The partitions of a lone broker lose their leader together, so no part of the transaction was
+/// committed. With more brokers some part may have been, and doing the work again would repeat it.
+fn abort_if_safe(brokers: usize, abort: impl FnOnce() -> Attempt<()>) -> Fault {
+    const PROBLEM: &str = "the cluster left its last transaction hanging";
+    if brokers != 1 {
+        return Fault::Down(error!(
+            "{PROBLEM}, perhaps half committed: see `kafka-transactions find-hanging`"
+        ));
+    }
+    match abort() {
+        Ok(()) => Fault::Down(error!("{PROBLEM}, so that has been aborted")),
         Err(fault) => fault,
     }
 }
@@ -64,4 +71,28 @@ fn abort_everywhere(kafka: &Kafka, plan: &Plan, task: &Task, sender: &Sender) ->
             sender.send(kafka, BaseRecord::to(topic).partition(partition).key(&b"aborted"[..]))
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn says_and_retries(fault: &Fault, words: &str) -> bool {
+        matches!(fault, Fault::Down(cause) if cause.as_str().contains(words))
+    }
+
+    #[test]
+    fn only_a_lone_brokers_transaction_is_aborted() {
+        assert!(says_and_retries(&abort_if_safe(1, || Ok(())), "has been aborted"));
+        for brokers in [0, 2, 3] {
+            let fault = abort_if_safe(brokers, || panic!("aborted on {brokers} brokers"));
+            assert!(says_and_retries(&fault, "perhaps half committed"), "{fault:?}");
+        }
+    }
+
+    #[test]
+    fn a_failed_abort_is_not_reported_as_done() {
+        assert!(says_and_retries(&abort_if_safe(1, || Err(Fault::Down(error!("timed out")))), "timed out"));
+        assert!(matches!(abort_if_safe(1, || Err(Fault::Fatal(error!("refused")))), Fault::Fatal(_)));
+    }
 }
