@@ -16,10 +16,7 @@ use pipesmith_topics::{Batch, Changes};
 use crate::admin::Shape;
 use crate::client::Kafka;
 use crate::sender::Sender;
-use crate::{Attempt, fetcher};
-
-/// Small segments, since the one that is being written is never compacted.
-pub const SETTINGS: &[(&str, &str)] = &[("cleanup.policy", "compact"), ("segment.bytes", "67108864")];
+use crate::{Attempt, compacted};
 
 const MAX_PIECE_BYTES: usize = 256 << 10;
 const ENDS: u8 = 0;
@@ -43,7 +40,7 @@ impl Changelog {
         stop: &Stop,
         apply: Apply,
     ) -> Attempt<Self> {
-        let live = assemble(fetcher::read_table(kafka, &topic, partition, stop)?, apply);
+        let live = assemble(compacted::read_table(kafka, &topic, partition, stop)?, apply);
         let live = live.ok_or_else(|| {
             Fault::Fatal(error!("the state in partition {partition} of {topic} is unreadable"))
         })?;

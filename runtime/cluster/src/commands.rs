@@ -38,28 +38,22 @@ fn patiently<T>(mut attempt: impl FnMut() -> Attempt<T>) -> Result<T> {
     }
 }
 
+/// Takes an outage as final, where a failed attempt can't be repeated.
 fn once<T>(attempt: Attempt<T>) -> Result<T> {
     Ok(attempt?)
 }
 
 impl Topics for Commands {
     fn writer(&self, writing: &Writing, appends: &mut Appends) -> Result<Writer> {
-        let (kafka, shape) =
-            (Rc::clone(&self.0), patiently(|| self.0.shape(writing.topic, BROKERS_DEFAULT, &[]))?);
+        let kafka = Rc::clone(&self.0);
+        let shape = patiently(|| kafka.shape(writing.topic, BROKERS_DEFAULT, &[]))?;
         let partition = choose(writing.partition, writing.topic, shape.partitions)?;
         appends.limit_records(|_| Some(shape.max_record_bytes));
-        let sender = once(Sender::new(
-            &kafka,
-            None,
-            Tuning { compression: writing.compression, ..Tuning::default() },
-            shape.max_record_bytes,
-        ))?;
+        let tuning = Tuning { compression: writing.compression, ..Tuning::default() };
+        let sender = Sender::new(&kafka, None, tuning, shape.max_record_bytes)?;
         Ok(Box::new(move |appends| {
-            once(
-                sender
-                    .send_all(&kafka, appends, |_| partition, partition)
-                    .and_then(|()| sender.flush(&kafka, Duration::MAX)),
-            )
+            sender.send_all(&kafka, appends, |_| partition, partition)?;
+            Ok(sender.flush(&kafka, Duration::MAX)?)
         }))
     }
 
@@ -143,10 +137,9 @@ impl Commands {
         let (mut lanes, mut ends) = (Vec::new(), Vec::new());
         for (partition, saved) in saved {
             let held = patiently(|| kafka.offsets(topic, partition))?;
-            let first = saved.unwrap_or_else(|| reading.start.resolve(held.clone()).min(held.end));
+            let first = saved.unwrap_or_else(|| reading.start.resolve_within(held.clone()));
             lanes.push(patiently(|| Lane::open(kafka, &fetcher, topic, partition, first, ends.len()))?);
-            let last = reading.last.map_or(u64::MAX, |last| last.saturating_add(1));
-            ends.push(if reading.follow { last } else { last.min(held.end) });
+            ends.push(reading.stop_at(held.end));
         }
         Ok((lanes, ends))
     }

@@ -8,6 +8,7 @@ mod admin;
 mod changelog;
 mod client;
 mod commands;
+mod compacted;
 mod fetcher;
 mod hanging;
 mod lanes;

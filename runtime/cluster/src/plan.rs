@@ -10,7 +10,7 @@ use pipesmith_dataflow::{Dataflow, Service, Spread};
 use crate::admin::{BROKERS_DEFAULT, Shape};
 use crate::client::Kafka;
 use crate::fetcher::Fetcher;
-use crate::{Attempt, changelog};
+use crate::{Attempt, compacted};
 
 /// A routed record holds its value twice where a dead letter may need the original.
 const BY_KEY_SETTINGS: &[(&str, &str)] = &[("max.message.bytes", "4194304")];
@@ -135,7 +135,7 @@ impl Plan {
         if let Some(((routing, routed), changelog)) = service.halves(&by_key).zip(self.changelog_of(service))
         {
             // The changelog fixes for good which partition holds a key.
-            let shards = self.learn(kafka, &changelog, widest, changelog::SETTINGS)?;
+            let shards = self.learn(kafka, &changelog, widest, compacted::SETTINGS)?;
             if shards > 1 {
                 expect_partitions(&by_key, self.learn(kafka, &by_key, shards, BY_KEY_SETTINGS)?, shards)?;
                 self.add_for_each_partition(&routing, "source", widest);
@@ -145,7 +145,7 @@ impl Plan {
         }
         for member in &group {
             if let Some(changelog) = self.changelog_of(member) {
-                expect_partitions(&changelog, self.learn(kafka, &changelog, 1, changelog::SETTINGS)?, 1)?;
+                expect_partitions(&changelog, self.learn(kafka, &changelog, 1, compacted::SETTINGS)?, 1)?;
             }
         }
         let id = self.name(&[service.name, "state", "0"]);

@@ -43,8 +43,7 @@ pub fn run(dataflow: Dataflow, address: &str, flags: &RunFlags, stop: &Stop) -> 
 
 /// Only a copy that runs every task can tell that all of them have caught up.
 fn drain(setting: Setting, dataflow: &Dataflow, flags: &RunFlags, stop: &Stop) -> Result<()> {
-    let to_close =
-        if flags.close_windows { plan::windowed_upstream_first(&dataflow.services) } else { Vec::new() };
+    let to_close = plan::closing_order(&dataflow.services, flags);
     let coordinator = &Coordinator::new(setting.plan.tasks.len(), true, to_close, stop.child());
     let tasks = setting.plan.tasks.iter().map(|task| move || run_task(setting, task, coordinator));
     coordinator.run_all(tasks, Duration::from_secs(1), || setting.kafka.expect_welcome())

@@ -3,7 +3,6 @@
 use std::time::{Duration, Instant};
 
 use pipesmith_connector::Fault;
-use pipesmith_core::error;
 use pipesmith_dataflow::Tuning;
 use pipesmith_host::lock;
 use pipesmith_kafka::rdkafka::TopicPartitionList;
@@ -22,6 +21,7 @@ use crate::watch::Watch;
 const FURTHEST_AHEAD_MILLIS: i64 = 30 * 60 * 1000;
 /// How long a transaction may stay open, and so hold back its topics' readers if no copy is left to end it.
 const TIMEOUT_MILLIS: u64 = 30_000;
+const DEFAULT_BATCH_BYTES: u64 = 512 << 10;
 const MOMENT: Duration = Duration::from_millis(1);
 
 pub struct Sender {
@@ -41,7 +41,11 @@ impl Sender {
             config.prefer("compression.type", tuning.compression.unwrap_or("none"));
             config.prefer(
                 "batch.size",
-                tuning.batch_size.unwrap_or(512 << 10).min(max_batch_bytes as u64).clamp(1, 1 << 30),
+                tuning
+                    .batch_size
+                    .unwrap_or(DEFAULT_BATCH_BYTES)
+                    .min(max_batch_bytes as u64)
+                    .clamp(1, 1 << 30),
             );
             // Each record is held to its own topic's limit before it gets here, and a commit's are all at hand.
             config.set("message.max.bytes", 1_000_000_000).set("queue.buffering.max.kbytes", 1 << 20);
@@ -115,10 +119,8 @@ impl Sender {
         keyed: Option<i32>,
     ) -> Attempt<()> {
         let (mut batch, latest) = (Batch::default(), now_millis() + FURTHEST_AHEAD_MILLIS);
-        for (topic, packed) in appends.take().0 {
-            batch
-                .unpack(&packed.bytes, 0)
-                .ok_or_else(|| Fault::Fatal(error!("records were damaged in memory")))?;
+        for (topic, packed) in appends.take() {
+            packed.unpack_into(&mut batch).map_err(Fault::Fatal)?;
             let keyless = keyless(topic);
             for record in batch.records() {
                 let mut sent = BaseRecord::to(topic).payload(record.value);

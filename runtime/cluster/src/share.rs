@@ -7,8 +7,8 @@ use std::thread::{self, Scope, ScopedJoinHandle};
 use std::time::{Duration, Instant};
 
 use pipesmith_connector::Fault;
-use pipesmith_core::{Result, error};
-use pipesmith_dataflow::engine::Coordinator;
+use pipesmith_core::Result;
+use pipesmith_dataflow::engine::{Coordinator, join_all};
 use pipesmith_host::log_info;
 use pipesmith_host::stop::Stop;
 use pipesmith_kafka::rdkafka::consumer::{BaseConsumer, Consumer};
@@ -120,9 +120,6 @@ impl Share<'_, '_> {
             log_info!("giving up the task {}", self.setting.plan.tasks[*index].id);
             task.coordinator.stop().request();
         }
-        let outcomes = leaving.into_iter().map(|(_, task)| task.thread.join());
-        outcomes
-            .map(|outcome| outcome.unwrap_or_else(|_| Err(error!("the engine panicked"))))
-            .fold(Ok(()), Result::and)
+        join_all(leaving.into_iter().map(|(_, task)| task.thread))
     }
 }

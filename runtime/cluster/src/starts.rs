@@ -15,7 +15,7 @@ use crate::client::Kafka;
 use crate::fetcher::{self, Fetcher};
 use crate::plan::Plan;
 use crate::sender::Sender;
-use crate::{Attempt, changelog};
+use crate::{Attempt, compacted};
 
 /// A topic that a service reads.
 struct Source {
@@ -32,9 +32,9 @@ pub fn fix(kafka: &Kafka, plan: &Plan, from_beginning: bool, stop: &Stop) -> Att
         return Ok(());
     }
     let register = plan.name(&["starts"]);
-    kafka.ensure(&register, 1, changelog::SETTINGS)?;
+    kafka.ensure(&register, 1, compacted::SETTINGS)?;
     let sender = Sender::new(kafka, Some(&register), Tuning::default(), usize::MAX)?;
-    let noted = fetcher::read_table(kafka, &register, 0, stop)?;
+    let noted = compacted::read_table(kafka, &register, 0, stop)?;
 
     let mut positions = Vec::new();
     for source in &sources {
@@ -114,6 +114,6 @@ impl Source {
         }
         // A partition that was added to a topic holds only records that are new.
         let start = if from_beginning || started.is_some() { Start::Beginning(0) } else { *start };
-        Ok(start.resolve(held.clone()).min(held.end))
+        Ok(start.resolve_within(held))
     }
 }

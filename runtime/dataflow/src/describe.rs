@@ -119,6 +119,7 @@ impl State {
         Self { schema: Schema { name: name.to_owned(), shape: Shape::Counter }, ttl: None }
     }
 
+    /// As in SDF, `ttl` is cut to whole seconds, and is at least one.
     pub fn row<R: Row>(name: &'static str, ttl: Option<Duration>) -> Self {
         let columns = R::COLUMNS.iter().map(|&(name, ty)| Column { name: name.to_owned(), ty }).collect();
         let ttl = ttl.map(|ttl| Duration::from_secs(ttl.as_secs().max(1)));

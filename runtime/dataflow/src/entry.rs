@@ -90,6 +90,7 @@ fn run(assemble: fn() -> Result<Dataflow>, clusters: &[Cluster], flags: &RunFlag
     };
     let cluster = clusters.iter().find(|cluster| cluster.scheme == commands::scheme(&address));
     let run = cluster.ok_or_else(|| commands::no_cluster(&address))?.run;
+    // The run's connections report to this meter, which `/ready` shows.
     Meter::at(Role::Broker, BROKER);
     summarised(|| owner::within(Some(BROKER), || run(dataflow, &address, flags, stop::process())))
 }

@@ -42,7 +42,7 @@ impl Service {
 
 /// Where a source record was read, which a failure after routing still names.
 #[derive(Clone, Copy)]
-pub(crate) struct Origin<'a> {
+pub(crate) struct RecordOrigin<'a> {
     pub topic: &'a str,
     pub partition: Option<i32>,
     pub offset: u64,
@@ -52,7 +52,7 @@ pub(crate) struct Origin<'a> {
 #[derive(Clone, Copy)]
 pub(crate) struct Route<'a> {
     pub topic: TopicId,
-    pub origin: Origin<'a>,
+    pub origin: RecordOrigin<'a>,
     /// Empty but for its timestamp, unless a dead letter may need it.
     pub original: Record<'a>,
 }
@@ -100,7 +100,7 @@ impl Outputs<'_> {
 
 /// A record that [`Outputs::route`] wrote.
 pub(crate) struct Routed<'a> {
-    pub origin: Origin<'a>,
+    pub origin: RecordOrigin<'a>,
     pub original: Record<'a>,
     state_key: KeyType,
     key: Option<&'a [u8]>,
@@ -120,7 +120,7 @@ impl<'a> Routed<'a> {
         let mut input = Input(rest);
         let (topic, partition) =
             (input.text()?, i32::try_from(input.signed()?).ok().filter(|&number| number >= 0));
-        let origin = Origin { topic, partition, offset: input.unsigned()? };
+        let origin = RecordOrigin { topic, partition, offset: input.unsigned()? };
         let (timestamp, key) = (input.signed()?, optional(&mut input)?);
         let original = Record { timestamp, key, value: input.bytes()?, headers: Headers(input.bytes()?) };
         Some(Self { origin, original, state_key, key: optional(&mut input)?, packed: input.0 })

@@ -7,7 +7,7 @@ use pipesmith_core::error;
 use pipesmith_topics::commands::lexopt::Arg::{Long, Short, Value};
 use pipesmith_topics::commands::lexopt::{Parser, ValueExt};
 use pipesmith_topics::commands::{Command, Exit, data_dir, value, write_table};
-use pipesmith_topics::{Consumer, RunLock, Store};
+use pipesmith_topics::{Consumer, Store};
 
 use crate::state::{Address, Cell, ServiceState, write_object};
 use crate::{LazyDf, context, engine};
@@ -107,17 +107,12 @@ fn list(services: &[(Consumer, ServiceState)], out: &mut dyn Write) -> Result<()
     Ok(write_table(out, &["SERVICE", "STATE", "KIND", "KEYS", "OPEN WINDOWS", "WATERMARK"], &rows)?)
 }
 
-/// Queries as a service that borrows every state. One whose name is taken twice is called `service.state`.
+/// Queries as a service that borrows every state.
 fn select(services: Vec<(Consumer, ServiceState)>, query: &str) -> Result<LazyDf, Exit> {
     let mut viewer = ServiceState::default();
     for (service, (consumer, state)) in services.iter().enumerate() {
         for (table, schema) in state.layout.states.iter().enumerate() {
-            let owners = services.iter().filter(|(_, state)| state.layout.position(&schema.name).is_some());
-            let name = match owners.clone().filter(|(owner, _)| owner.name == consumer.name).count() {
-                _ if owners.count() == 1 => schema.name.clone(),
-                1 => format!("{}.{}", consumer.name, schema.name),
-                _ => format!("{consumer}.{}", schema.name),
-            };
+            let name = unique_name(&services, consumer, &schema.name);
             viewer.visible.push((name, Address { service, table }));
         }
     }
@@ -125,6 +120,20 @@ fn select(services: Vec<(Consumer, ServiceState)>, query: &str) -> Result<LazyDf
     context::install(services.into_iter().map(|(_, state)| state).chain([viewer]).collect());
     context::write(|context| context.running = running);
     crate::sql(query).map_err(|cause| error!("{cause}").into())
+}
+
+/// The shortest of `state`, `service.state` and `namespace/dataflow/service.state` that no other has.
+fn unique_name(services: &[(Consumer, ServiceState)], owner: &Consumer, state: &str) -> String {
+    let rivals =
+        services.iter().filter(|(other, stored)| other != owner && stored.layout.position(state).is_some());
+    let rivals: Vec<_> = rivals.map(|(other, _)| &other.name).collect();
+    if rivals.is_empty() {
+        state.to_owned()
+    } else if rivals.contains(&&owner.name) {
+        format!("{owner}.{state}")
+    } else {
+        format!("{}.{state}", owner.name)
+    }
 }
 
 fn print(frame: &LazyDf, output: Output, out: &mut dyn Write) -> Result<(), Exit> {
@@ -159,6 +168,6 @@ fn delete(directory: &Path, name: &str, with_offsets: bool) -> Result<(), Exit> 
     if let Some(other) = found.iter().find(|other| *other != consumer) {
         return Err(error!("{name} could be {consumer} or {other}: give the whole name").into());
     }
-    let _stopped = RunLock::acquire(directory, engine::embedded::LOCK_KIND, &consumer.group)?;
+    let _stopped = engine::lock_dataflow(directory, &consumer.group)?;
     Ok(store.delete_consumer(consumer, with_offsets)?)
 }

@@ -31,6 +31,11 @@ pub fn saved(client: &Client, topic: &str, consumer: &str) -> Attempt<HashMap<u3
     })
 }
 
+/// What to tell a user when the records at a saved position have gone.
+pub fn way_out(consumer: &str) -> String {
+    format!("To go on without them, run `fluvio consumer delete {consumer}`")
+}
+
 pub struct Bookmark {
     partition: Partition,
     consumer: String,

@@ -29,7 +29,7 @@ impl Topics for Commands {
             Sender::new(topic, Tuning { compression: writing.compression, ..Tuning::default() })?;
         appends.limit_records(|_| Some(sender.max_record_bytes));
         Ok(Box::new(move |appends| {
-            appends.take().0.iter().try_for_each(|(_, packed)| sender.send_packed(packed))?;
+            appends.take().iter().try_for_each(|(_, packed)| sender.send_packed(packed))?;
             Ok(sender.flush()?)
         }))
     }
@@ -105,15 +105,16 @@ impl Commands {
             .map(|name| bookmark::saved(&self.0, topic, name))
             .transpose()?
             .unwrap_or_default();
-        let last = reading.last.map_or(u64::MAX, |last| last.saturating_add(1));
+        // A saved position wins over -B.
+        let way_out = consumer.as_deref().map_or("Read what is left with -B".to_owned(), bookmark::way_out);
         let lanes = partitions.into_iter().map(|partition| {
             let (held, saved) = (partition.offsets()?, saved.get(&partition.replica.partition).copied());
-            let first = saved.unwrap_or_else(|| reading.start.resolve(held.clone()).min(held.end));
+            let first = saved.unwrap_or_else(|| reading.start.resolve_within(held.clone()));
             let end = End {
-                offset: if reading.follow { last } else { last.min(held.end) },
+                offset: reading.stop_at(held.end),
                 bookmark: consumer.as_ref().map(|name| Bookmark::new(partition.clone(), name, saved)),
             };
-            Ok((Lane::new(partition, first, None, "Read what is left with -B".to_owned()), end))
+            Ok((Lane::new(partition, first, None, way_out.clone()), end))
         });
         lanes.collect()
     }

@@ -84,8 +84,7 @@ impl Fluvio {
                 let first = saved.unwrap_or(if from_oldest { held.start } else { held.end });
                 Progress { read_up_to: first, acknowledged: Arc::new(Mutex::new(Acknowledged::up_to(first))) }
             });
-            let way_out = format!("To go on without them, run `fluvio consumer delete {consumer}`");
-            let lane = Lane::new(partition.clone(), progress.read_up_to, None, way_out);
+            let lane = Lane::new(partition.clone(), progress.read_up_to, None, bookmark::way_out(consumer));
             self.connection.push((lane, Bookmark::new(partition, consumer, saved)));
         }
         self.save()

@@ -28,8 +28,7 @@ pub struct FluvioLink<'a> {
 
 /// The saved position of a service in a partition, or else the one that `start` names.
 pub fn position(store: &Store, consumer: Consumer, partition: &Partition, start: Start) -> Attempt<Position> {
-    let held = partition.offsets()?;
-    let first = Start::Offset(start.resolve(held.clone()).min(held.end));
+    let first = Start::Offset(start.resolve_within(partition.offsets()?));
     store.starting_position(consumer, &partition.replica.to_string(), first).map_err(Fault::Fatal)
 }
 
@@ -88,7 +87,7 @@ impl<'a> FluvioLink<'a> {
     }
 
     fn write(&mut self, appends: &mut Appends) -> Attempt<()> {
-        for (topic, packed) in appends.take().0 {
+        for (topic, packed) in appends.take() {
             self.senders.get_mut(topic).expect("a service writes only to its sinks").send_packed(&packed)?;
         }
         self.senders.values_mut().try_for_each(Sender::flush)

@@ -5,12 +5,11 @@ use std::path::Path;
 use std::time::Duration;
 
 use pipesmith_core::Result;
-use pipesmith_dataflow::engine::{Coordinator, Worker, plan};
+use pipesmith_dataflow::engine::{Coordinator, Worker, lock_dataflow, plan};
 use pipesmith_dataflow::{Dataflow, Service};
 use pipesmith_host::flags::RunFlags;
-use pipesmith_host::log_info;
 use pipesmith_host::stop::Stop;
-use pipesmith_topics::{Consumer, Position, RunLock, Start, Store};
+use pipesmith_topics::{Consumer, Position, Start, Store};
 
 use crate::Attempt;
 use crate::client::{Address, Client};
@@ -21,16 +20,16 @@ pub fn run(dataflow: Dataflow, address: &str, flags: &RunFlags, stop: &Stop) -> 
     // State that was counted from embedded topics means nothing here, so it has a store of its own.
     let directory = &flags.data_dir().join("fluvio");
     let store = Store::open(directory)?;
-    let _lock = RunLock::acquire(directory, "dataflow", &dataflow.name)?;
+    let _lock = lock_dataflow(directory, &dataflow.name)?;
     let fix_starts = || starting_positions(&address.connect()?, &store, &dataflow, flags.from_beginning);
     let Some(positions) = address.reconnect().until(stop, fix_starts)? else { return Ok(()) };
     store.subscribe(&dataflow.name, &positions)?;
 
     let Dataflow { name, services, .. } = dataflow;
-    let to_close = if flags.close_windows { plan::windowed_upstream_first(&services) } else { Vec::new() };
+    let to_close = plan::closing_order(&services, flags);
     let groups = plan::groups(services, flags.threads);
     let coordinator = &Coordinator::new(groups.len(), flags.drain, to_close, stop.child());
-    log_info!("ready");
+    pipesmith_host::announce_ready();
     let workers = groups.iter().map(|group| || run_group(address, directory, &name, group, coordinator));
     coordinator.run_all(workers, Duration::from_secs(60), || Ok(()))
 }

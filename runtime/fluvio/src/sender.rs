@@ -86,9 +86,7 @@ impl Sender {
 
     pub fn send_packed(&mut self, packed: &Packed) -> Attempt<()> {
         let mut batch = pipesmith_topics::Batch::default();
-        batch
-            .unpack(&packed.bytes, 0)
-            .ok_or_else(|| Fault::Fatal(error!("records were damaged in memory")))?;
+        packed.unpack_into(&mut batch).map_err(Fault::Fatal)?;
         batch.records().try_for_each(|record| self.send(&record))
     }
 

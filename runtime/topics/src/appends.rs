@@ -19,26 +19,32 @@ pub struct TopicId(usize);
 /// What was pushed since the last [`keep`](Self::keep) can still be [discarded](Self::discard).
 #[derive(Debug, Default)]
 pub struct Appends {
-    topics: Vec<(String, BatchBuilder)>,
-    /// For each topic, the largest record that it takes, if that is known.
-    limits: Vec<Option<usize>>,
+    topics: Vec<Topic>,
     packed: Vec<(TopicId, Packed)>,
     undo: Vec<(TopicId, Mark)>,
     ordinals: u64,
     bytes: usize,
 }
 
+#[derive(Debug, Default)]
+struct Topic {
+    name: String,
+    builder: BatchBuilder,
+    /// The largest record that it takes, if that is known.
+    limit: Option<usize>,
+}
+
 impl Appends {
     pub fn topic(&mut self, name: &str) -> TopicId {
-        TopicId(self.topics.iter().position(|topic| topic.0 == name).unwrap_or_else(|| {
-            self.topics.push((name.to_owned(), BatchBuilder::default()));
+        TopicId(self.topics.iter().position(|topic| topic.name == name).unwrap_or_else(|| {
+            self.topics.push(Topic { name: name.to_owned(), ..Topic::default() });
             self.topics.len() - 1
         }))
     }
 
     /// Makes a record fail if it is larger than its topic, on a cluster, would take.
     pub fn limit_records(&mut self, limit: impl Fn(&str) -> Option<usize>) {
-        self.limits = self.topics.iter().map(|(name, _)| limit(name)).collect();
+        self.topics.iter_mut().for_each(|topic| topic.limit = limit(&topic.name));
     }
 
     pub fn push(&mut self, topic: TopicId, record: &Record) -> Result<()> {
@@ -53,19 +59,19 @@ impl Appends {
         record: &Record,
         write: impl FnOnce(&mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        let builder = &mut self.topics[topic.0].1;
+        let Topic { name, builder, limit } = &mut self.topics[topic.0];
         self.undo.push((topic, builder.mark()));
-        let (before, counted) = (builder.size(), self.bytes);
-        let size = builder.push_with(record, self.ordinals, write)?;
+        let before = builder.size();
+        let value_size = builder.push_with(record, self.ordinals, write)?;
+        let size = builder.size() - before;
         self.ordinals += 1;
-        self.bytes += builder.size() - before;
-        if let Some(&Some(limit)) = self.limits.get(topic.0)
-            && self.bytes - counted > limit
+        self.bytes += size;
+        if let Some(limit) = *limit
+            && size > limit
         {
-            let (size, name) = (self.bytes - counted, &self.topics[topic.0].0);
             bail!("a record of {size} bytes is too large for the topic {name}, which takes {limit}");
         }
-        check_size(size)
+        check_size(value_size)
     }
 
     /// The topic of each record that was pushed since the last [`keep`](Self::keep).
@@ -77,7 +83,7 @@ impl Appends {
     #[inline]
     pub fn keep(&mut self) {
         while let Some((topic, _)) = self.undo.pop() {
-            let builder = &mut self.topics[topic.0].1;
+            let builder = &mut self.topics[topic.0].builder;
             if builder.is_full() {
                 self.packed.push((topic, builder.pack()));
             }
@@ -86,7 +92,7 @@ impl Appends {
 
     pub fn discard(&mut self) {
         while let Some((topic, mark)) = self.undo.pop() {
-            self.topics[topic.0].1.rewind(mark);
+            self.topics[topic.0].builder.rewind(mark);
         }
     }
 
@@ -100,18 +106,22 @@ impl Appends {
         self.bytes >= COMMIT_BYTES
     }
 
-    /// Takes out every batch, with its topic, and how many sequence numbers they span.
-    pub fn take(&mut self) -> (Vec<(&str, Packed)>, u64) {
+    /// How many sequence numbers the records span. Those that were discarded leave gaps.
+    pub(crate) fn span(&self) -> u64 {
+        self.ordinals
+    }
+
+    /// Takes out every batch, with its topic.
+    pub fn take(&mut self) -> Vec<(&str, Packed)> {
         self.undo.clear();
-        self.bytes = 0;
-        for (index, (_, builder)) in self.topics.iter_mut().enumerate() {
+        (self.bytes, self.ordinals) = (0, 0);
+        for (index, Topic { builder, .. }) in self.topics.iter_mut().enumerate() {
             if !builder.is_empty() {
                 self.packed.push((TopicId(index), builder.pack()));
             }
         }
         self.packed.sort_by_key(|(_, packed)| packed.first_ordinal);
-        let batches = self.packed.drain(..).map(|(topic, packed)| (self.topics[topic.0].0.as_str(), packed));
-        (batches.collect(), std::mem::take(&mut self.ordinals))
+        self.packed.drain(..).map(|(topic, packed)| (self.topics[topic.0].name.as_str(), packed)).collect()
     }
 }
 

@@ -3,7 +3,7 @@
 //! Unpacked, a batch is every record's key, headers and value, then an index of their sizes, then
 //! the index's own size. The index comes last so that a value can be encoded straight into place.
 
-use pipesmith_core::Result;
+use pipesmith_core::{Result, error};
 
 use crate::record::{Headers, Record};
 use crate::wire::{self, Input};
@@ -26,6 +26,13 @@ pub struct Packed {
     pub(crate) records: u64,
     /// The place of the first record among all those of its transaction.
     pub(crate) first_ordinal: u64,
+}
+
+impl Packed {
+    /// Gives back the records, for a cluster that takes them one by one.
+    pub fn unpack_into(&self, batch: &mut Batch) -> Result<()> {
+        batch.unpack(&self.bytes, 0).ok_or_else(|| error!("records were damaged in memory"))
+    }
 }
 
 #[derive(Debug, Default)]
@@ -70,7 +77,8 @@ impl BatchBuilder {
         self.end(record, start, self.tail.next_ordinal);
     }
 
-    /// Adds `record`, with whatever `write` appends to its value. On an error the caller rewinds.
+    /// Adds `record`, with whatever `write` appends to its value, and gives the value's size. On an
+    /// error the caller rewinds.
     #[inline]
     pub(crate) fn push_with(
         &mut self,

@@ -29,6 +29,11 @@ impl Start {
         };
         offset.clamp(kept.start, i64::MAX as u64)
     }
+
+    /// As [`Self::resolve`], but no later than the end, since a cluster refuses to read from there.
+    pub fn resolve_within(self, kept: Range<u64>) -> u64 {
+        self.resolve(kept.clone()).min(kept.end)
+    }
 }
 
 /// A position in a topic, and the batch around it.
@@ -99,5 +104,6 @@ mod tests {
     fn a_start_never_lies_before_what_is_kept() {
         let starts = [Beginning(0), Beginning(3), End(0), End(4), End(99), Offset(2), Offset(15), Offset(30)];
         assert_eq!(starts.map(|start| start.resolve(10..20)), [10, 13, 20, 16, 10, 10, 15, 30]);
+        assert_eq!(starts.map(|start| start.resolve_within(10..20)), [10, 13, 20, 16, 10, 10, 15, 20]);
     }
 }

@@ -2,6 +2,7 @@
 
 use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, PoisonError};
+use std::thread::ScopedJoinHandle;
 use std::time::Duration;
 
 use pipesmith_core::{Result, error};
@@ -64,10 +65,7 @@ impl Coordinator {
             while !threads.is_empty() && self.stop.sleep(interval) {
                 meanwhile()?;
             }
-            let outcomes = threads.into_iter().map(|thread| thread.join());
-            outcomes
-                .map(|outcome| outcome.unwrap_or_else(|_| Err(error!("the engine panicked"))))
-                .fold(Ok(()), Result::and)
+            join_all(threads)
         })
     }
 
@@ -120,4 +118,14 @@ impl Coordinator {
         shared.idle = 0;
         self.changed.notify_all();
     }
+}
+
+/// Waits for every worker's thread, and gives the first error.
+pub fn join_all<'scope>(
+    threads: impl IntoIterator<Item = ScopedJoinHandle<'scope, Result<()>>>,
+) -> Result<()> {
+    let outcomes = threads.into_iter().map(ScopedJoinHandle::join);
+    outcomes
+        .map(|outcome| outcome.unwrap_or_else(|_| Err(error!("the engine panicked"))))
+        .fold(Ok(()), Result::and)
 }

@@ -15,19 +15,21 @@ use super::link::{self, Apply, Arrival, Link, Taken};
 use super::{Coordinator, Worker, plan};
 use crate::describe::{Dataflow, Service};
 
-/// What a dataflow's lock is called.
-pub(crate) const LOCK_KIND: &str = "dataflow";
 /// Commits enforce retention, but records age without them too.
 const TRIM_INTERVAL: Duration = Duration::from_secs(5);
+
+/// Keeps other runs of this dataflow, and `state delete`, away from what it stores in `directory`.
+pub fn lock_dataflow(directory: &Path, name: &str) -> Result<RunLock> {
+    RunLock::acquire(directory, "dataflow", name)
+}
 
 /// Runs until `stop` is requested, a fault ends it, or `--drain` finds nothing left.
 pub(crate) fn run(dataflow: Dataflow, flags: &RunFlags, stop: &Stop) -> Result<()> {
     let directory = flags.data_dir();
     let store = Store::open(&directory)?;
-    let _lock = RunLock::acquire(&directory, LOCK_KIND, &dataflow.name)?;
+    let _lock = lock_dataflow(&directory, &dataflow.name)?;
 
-    let to_close =
-        if flags.close_windows { plan::windowed_upstream_first(&dataflow.services) } else { Vec::new() };
+    let to_close = plan::closing_order(&dataflow.services, flags);
     let workers = prepare(dataflow, &store, &directory, flags)?;
     let coordinator = Coordinator::new(workers.len(), flags.drain, to_close, stop.child());
     pipesmith_host::announce_ready();

@@ -45,13 +45,19 @@ impl SourceMeter {
     }
 }
 
+/// One topic that a service writes.
+struct SinkMeter {
+    topic: TopicId,
+    meter: &'static Meter,
+    sent: usize,
+}
+
 pub(super) struct ServiceMeters {
     own: &'static Meter,
     /// False in the second half of a service that spreads by key, whose records the first has counted.
     counts_arrivals: bool,
     pub received: usize,
-    /// Each topic that it writes, with how many records it was sent.
-    sinks: Vec<(TopicId, &'static Meter, usize)>,
+    sinks: Vec<SinkMeter>,
     dead_letter: Option<TopicId>,
     open_windows: Share,
     states: Vec<(Share, Arc<Mutex<Rows>>)>,
@@ -61,8 +67,11 @@ impl ServiceMeters {
     pub fn new(service: &Service, appends: &mut Appends) -> Self {
         let (name, path) = (service.name, format!("services.{}", service.name));
         let own = Meter::of(Role::Service(name), &path, name);
-        let sink =
-            |topic| (appends.topic(topic), Meter::of(Role::Sink(name), &format!("{path}.sinks"), topic), 0);
+        let sink = |topic| SinkMeter {
+            topic: appends.topic(topic),
+            meter: Meter::of(Role::Sink(name), &format!("{path}.sinks"), topic),
+            sent: 0,
+        };
         let sinks = service.written_topics().map(sink).collect();
         let states = service.states.iter().map(|state| {
             let meter = Meter::of(
@@ -87,8 +96,8 @@ impl ServiceMeters {
     #[inline]
     pub fn keeping(&mut self, appends: &Appends) {
         for written in appends.unkept() {
-            if let Some((_, _, sent)) = self.sinks.iter_mut().find(|(topic, ..)| *topic == written) {
-                *sent += 1;
+            if let Some(sink) = self.sinks.iter_mut().find(|sink| sink.topic == written) {
+                sink.sent += 1;
             }
         }
     }
@@ -113,7 +122,7 @@ impl ServiceMeters {
     pub fn flush(&mut self) {
         let received = std::mem::take(&mut self.received);
         self.own.add(Measure::Received, if self.counts_arrivals { received } else { 0 });
-        self.sinks.iter_mut().for_each(|(_, meter, sent)| meter.add(Measure::Sent, std::mem::take(sent)));
+        self.sinks.iter_mut().for_each(|sink| sink.meter.add(Measure::Sent, std::mem::take(&mut sink.sent)));
     }
 
     pub fn survey(&mut self, state: &ServiceState) {

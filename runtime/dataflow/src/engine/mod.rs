@@ -14,5 +14,6 @@ mod service;
 mod tests;
 mod worker;
 
-pub use coordinator::Coordinator;
+pub use coordinator::{Coordinator, join_all};
+pub use embedded::lock_dataflow;
 pub use worker::Worker;

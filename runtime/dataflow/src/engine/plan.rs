@@ -1,5 +1,7 @@
 //! Which services share a thread, and which feed which.
 
+use pipesmith_host::flags::RunFlags;
+
 use crate::describe::Service;
 
 /// Puts services that share state together, and makes at most `threads` groups. Within a group, a
@@ -27,8 +29,12 @@ fn owners_first(group: Vec<Service>) -> Vec<Service> {
     order.into_iter().filter_map(|index| group[index].take()).collect()
 }
 
-/// The services that have windows, each after all that feed it through topics or state.
-pub fn windowed_upstream_first(services: &[Service]) -> Vec<&'static str> {
+/// The services whose windows `--close-windows` flushes, each after all that feed it through topics
+/// or state.
+pub fn closing_order(services: &[Service], flags: &RunFlags) -> Vec<&'static str> {
+    if !flags.close_windows {
+        return Vec::new();
+    }
     let ordered = dependencies_first(services, Service::is_fed_by).into_iter().map(|index| &services[index]);
     ordered.filter(|service| service.window.is_some()).map(|service| service.name).collect()
 }

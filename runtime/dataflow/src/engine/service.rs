@@ -10,7 +10,7 @@ use super::meters::ServiceMeters;
 use crate::context;
 use crate::describe::{Handler, Service, Window, millis};
 use crate::outputs::Outputs;
-use crate::route::{Origin, Resume, Route, Routed, Spread};
+use crate::route::{RecordOrigin, Resume, Route, Routed, Spread};
 use crate::state::ServiceState;
 use crate::window::Grid;
 
@@ -46,7 +46,7 @@ struct Quiet {
 /// Where a record came from.
 #[derive(Clone, Copy)]
 pub(super) enum Place<'a> {
-    Topic(Origin<'a>),
+    Topic(RecordOrigin<'a>),
     Schedule { name: &'a str },
     Window { start: i64, end: i64 },
 }
@@ -169,7 +169,7 @@ impl RunningService {
         };
         note("error", cause);
         note("service", &self.name);
-        if let Place::Topic(Origin { topic, partition, offset }) = place {
+        if let Place::Topic(RecordOrigin { topic, partition, offset }) = place {
             note("source_topic", &topic);
             if let Some(partition) = partition {
                 note("source_partition", &partition);
@@ -253,10 +253,10 @@ impl RunningService {
 impl Display for Place<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Topic(Origin { topic, partition: None, offset }) => {
+            Self::Topic(RecordOrigin { topic, partition: None, offset }) => {
                 write!(f, "topic {topic} offset {offset}")
             }
-            Self::Topic(Origin { topic, partition: Some(partition), offset }) => {
+            Self::Topic(RecordOrigin { topic, partition: Some(partition), offset }) => {
                 write!(f, "topic {topic} partition {partition} offset {offset}")
             }
             Self::Schedule { name } => write!(f, "a tick of schedule {name}"),

@@ -11,11 +11,12 @@ use super::coordinator::Coordinator;
 use super::link::{self, Arrival, Input, Link, Taken};
 use super::meters::{self, SourceMeter};
 use super::service::{Place, RunningService};
+use crate::context;
 use crate::describe::{Handler, Origin, Service};
+use crate::route::RecordOrigin;
 use crate::schedule::Schedule;
 use crate::state::{Address, Layout, ServiceState};
 use crate::window::{self, Grid};
-use crate::{context, route};
 
 /// A round that has more to read commits after this long, so that results keep flowing.
 const ROUND_TIME: Duration = Duration::from_millis(200);
@@ -138,8 +139,8 @@ impl<L: Link> Worker<L> {
         let (started, mut count) = (Instant::now(), 0u32);
         self.link.read(|Arrival { input, partition, offset, record }| {
             let Input { service, topic, handlers, .. } = &self.inputs[input];
-            let (service, place) =
-                (&mut self.services[*service], Place::Topic(route::Origin { topic, partition, offset }));
+            let service = &mut self.services[*service];
+            let place = Place::Topic(RecordOrigin { topic, partition, offset });
             let mut failures = 0;
             for &handler in handlers {
                 failures += u64::from(!service.process(handler, &record, place, &mut self.appends));

@@ -28,7 +28,7 @@ impl Topics for Embedded {
     }
 
     fn read(&self, reading: &Reading, viewer: &mut dyn Viewer) -> Result<(), Exit> {
-        let Reading { topic, start, last, follow, .. } = reading;
+        let Reading { topic, start, follow, .. } = reading;
         check_partition(reading.partition)?;
         let store = open_topic(&self.0, topic)?;
         let kept = store.offsets(topic)?.unwrap_or_default();
@@ -37,13 +37,10 @@ impl Topics for Embedded {
             Some(consumer) => store.starting_position(consumer, topic, *start)?.next,
             None => start.resolve(kept.clone()),
         };
-        let end = last.map_or(u64::MAX, |last| last.saturating_add(1)).min(if *follow {
-            u64::MAX
-        } else {
-            kept.end
-        });
+        let end = reading.stop_at(kept.end);
         let (mut reader, mut saved) = (Reader::new(topic, first), None);
         loop {
+            // Filling skips what retention has dropped, which may pass the end.
             while reader.offset() < end
                 && reader.fill(&store)?
                 && reader.offset() < end

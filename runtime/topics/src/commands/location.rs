@@ -48,6 +48,14 @@ pub struct Reading {
     pub consumer: Option<String>,
 }
 
+impl Reading {
+    /// The first offset not to show, in a partition whose records now end at `end`.
+    pub fn stop_at(&self, end: u64) -> u64 {
+        let after_last = self.last.map_or(u64::MAX, |last| last.saturating_add(1));
+        if self.follow { after_last } else { after_last.min(end) }
+    }
+}
+
 pub trait Viewer {
     fn show(&mut self, record: &Record, partition: i32, offset: u64) -> Result<(), Exit>;
 

@@ -5,7 +5,10 @@ mod embedded;
 mod location;
 pub mod produce;
 mod render;
+mod size;
 mod table;
+#[cfg(test)]
+mod tests;
 pub mod topics;
 
 use std::ffi::OsString;
@@ -20,6 +23,7 @@ use lexopt::{Parser, ValueExt};
 pub use location::{Connect, Reading, Topics, Viewer, Writer, Writing, link, no_cluster, open, scheme};
 use pipesmith_core::{Error, error};
 use pipesmith_host::flags::RunFlags;
+use size::Size;
 pub use table::write_table;
 
 pub struct Command {
@@ -106,37 +110,3 @@ pub fn value<T: FromStr<Err: Display>>(parser: &mut Parser, flag: &str) -> Resul
     let text = parser.value()?.string()?;
     text.parse().map_err(|cause| Exit::Usage(format!("{flag} can't be `{text}`: {cause}")))
 }
-
-/// A number of bytes, such as `512`, `64KiB` or `1.5GB`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Size(u64);
-
-impl FromStr for Size {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        const EXPECTED: &str = "write a size such as 4096, 64KiB or 10GB";
-        let (number, unit) = text.split_at(text.find(char::is_alphabetic).unwrap_or(text.len()));
-        let unit = unit.to_ascii_lowercase();
-        let unit = unit.strip_suffix('b').unwrap_or(&unit);
-        let (base, prefix) = unit.strip_suffix('i').map_or((1000f64, unit), |prefix| (1024.0, prefix));
-        let power = ["", "k", "m", "g", "t"].iter().position(|known| *known == prefix).ok_or(EXPECTED)?;
-        let bytes = number.trim().parse::<f64>().map_err(|_| EXPECTED)? * base.powi(power as i32);
-        if (0.0..i64::MAX as f64).contains(&bytes) { Ok(Self(bytes as u64)) } else { Err(EXPECTED) }
-    }
-}
-
-impl Display for Size {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self.0.checked_ilog(1000).unwrap_or(0).min(4) {
-            0 => write!(f, "{} B", self.0),
-            power => {
-                let unit = ["kB", "MB", "GB", "TB"][power as usize - 1];
-                write!(f, "{:.1} {unit}", self.0 as f64 / 1000f64.powi(power as i32))
-            }
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests;

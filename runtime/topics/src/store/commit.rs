@@ -30,7 +30,7 @@ impl Store {
     /// Returns once the transaction is on disk.
     pub fn commit(&self, transaction: Transaction) -> Result<()> {
         let Transaction { appends, positions, changes } = transaction;
-        let (batches, span) = appends.map(Appends::take).unwrap_or_default();
+        let (span, batches) = appends.map(|appends| (appends.span(), appends.take())).unwrap_or_default();
         let now = now_millis();
         self.write(|connection| {
             append(connection, &batches, span, now)?;

@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::path::Path;
 use std::time::Duration;
 
-use pipesmith_core::{Error, Result, bail, error};
+use pipesmith_core::{Result, bail, error};
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
+use rusqlite::types::FromSql;
 
 use super::{Store, fault};
 use crate::batch::Batch;
@@ -103,12 +104,19 @@ impl Store {
         set.map(drop).map_err(|cause| self.fault(cause))
     }
 
+    fn number<T: FromSql + Default>(&self, query: &str) -> Result<T> {
+        Ok(self.row(query, [], |row| row.get(0))?.unwrap_or_default())
+    }
+
     /// Returns whether the file is still empty.
     fn check_format(&self) -> Result<bool> {
-        let number = |query| Ok::<i32, _>(self.row(query, [], |row| row.get(0))?.unwrap_or(0));
-        let found: Result<_> = number("SELECT count(*) FROM sqlite_schema");
+        let tables: i32 = self.number("SELECT count(*) FROM sqlite_schema")?;
         let path = self.path.display();
-        match (found?, number("PRAGMA application_id")?, number("PRAGMA user_version")?) {
+        match (
+            tables,
+            self.number::<i32>("PRAGMA application_id")?,
+            self.number::<i32>("PRAGMA user_version")?,
+        ) {
             (0, 0, 0) => Ok(true),
             (_, APPLICATION, VERSION) => self.horizon().map(|_| false),
             (_, APPLICATION, version) if version > VERSION => bail!(
@@ -121,8 +129,9 @@ impl Store {
 
     /// Fails if a page or a batch is damaged, so that nothing is written on top of the damage.
     pub(super) fn examine(&self) -> Result<()> {
-        let number = |query| Ok::<u64, Error>(self.row(query, [], |row| row.get(0))?.unwrap_or(0));
-        if number("PRAGMA page_count")? * number("PRAGMA page_size")? > MAX_EXAMINED_BYTES {
+        if self.number::<u64>("PRAGMA page_count")? * self.number::<u64>("PRAGMA page_size")?
+            > MAX_EXAMINED_BYTES
+        {
             return Ok(());
         }
         let verdict = self.row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0))?;

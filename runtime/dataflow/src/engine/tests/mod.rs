@@ -11,11 +11,11 @@ use std::time::Duration;
 use pipesmith_core::{Result, error};
 use pipesmith_host::flags::RunFlags;
 use pipesmith_host::stop::Stop;
-use pipesmith_topics::{Appends, Consumer, Reader, Record, RunLock, Start, Store, Transaction};
+use pipesmith_topics::{Appends, Consumer, Reader, Record, Start, Store, Transaction};
 use tempfile::TempDir;
 
 use super::Worker;
-use super::embedded::{LOCK_KIND, StoreLink, prepare, run};
+use super::embedded::{StoreLink, lock_dataflow, prepare, run};
 use crate::{Dataflow, Handler, Outputs, Service, Source, State, counter, partition};
 
 struct Rig {

@@ -59,7 +59,7 @@ fn a_schedule_ticks_on_the_clock_and_does_not_catch_up() {
 #[test]
 fn a_second_run_is_refused() {
     let rig = Rig::new();
-    let _first = RunLock::acquire(rig.directory.path(), LOCK_KIND, "test/flow").unwrap();
+    let _first = lock_dataflow(rig.directory.path(), "test/flow").unwrap();
     let error = run(dataflow([service(copy)]), &rig.flags(), &Stop::default()).unwrap_err();
     assert!(error.to_string().contains("test/flow is already running"), "{error}");
 }

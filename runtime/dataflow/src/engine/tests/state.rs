@@ -175,6 +175,26 @@ fn a_borrower_sees_what_was_written_before_its_record() {
     assert_eq!(rig.consume("totals"), "0 2 3");
 }
 
+fn state_command(rig: &Rig, args: &[&str]) -> String {
+    let args = args.iter().copied().chain(["--data-dir", rig.directory.path().to_str().unwrap()]);
+    let mut out = Vec::new();
+    let mut parser = pipesmith_topics::commands::lexopt::Parser::from_args(args);
+    (crate::state_command::COMMAND.run)(&mut parser, &mut out).unwrap();
+    String::from_utf8(out).unwrap()
+}
+
+#[test]
+fn the_state_command_tells_states_of_one_name_apart() {
+    let rig = Rig::new();
+    for (flow, name, state) in
+        [("a/a", "x", "alone"), ("a/a", "y", "n"), ("a/a", "z", "n"), ("b/b", "z", "n")]
+    {
+        let services = [Service { name, states: vec![State::counter(state)], ..service(copy) }];
+        run(Dataflow { name: flow.into(), ..dataflow(services) }, &rig.flags(), &Stop::default()).unwrap();
+    }
+    assert_eq!(state_command(&rig, &["sql", "SHOW TABLES"]), "name\nalone\ny.n\na/a/z.n\nb/b/z.n\n");
+}
+
 #[test]
 fn the_state_command_lists_queries_and_deletes() {
     let mut rig = Rig::new();
@@ -182,13 +202,7 @@ fn the_state_command_lists_queries_and_deletes() {
     rig.produce("in", "b \"a b");
     rig.at(5);
 
-    let state = |args: &[&str]| {
-        let args = args.iter().copied().chain(["--data-dir", rig.directory.path().to_str().unwrap()]);
-        let mut out = Vec::new();
-        let mut parser = pipesmith_topics::commands::lexopt::Parser::from_args(args);
-        (crate::state_command::COMMAND.run)(&mut parser, &mut out).unwrap();
-        String::from_utf8(out).unwrap()
-    };
+    let state = |args: &[&str]| state_command(&rig, args);
     assert!(state(&[]).ends_with("\ntest/flow/subject  visits  row   2     -             -\n"));
     assert_eq!(
         state(&["sql", "SELECT * FROM visits ORDER BY 1"]),
