@@ -1,4 +1,7 @@
-//! A lossless flat encoding, by which a value outlives its arena. It never leaves the process.
+//! A lossless flat encoding, by which a value outlives its arena.
+//!
+//! This is a stored format: a dataflow's records cross Kafka's internal topics in it, and may be read by a
+//! later version. A tag never changes its number or its body.
 //!
 //! A value is a tag and a body. Numbers are little-endian, lengths are LEB128, and a container's body is its
 //! length and its members. Neither direction recurses, so any depth is safe.
@@ -107,7 +110,8 @@ fn write_text(text: &[u8], out: &mut Vec<u8>) {
     out.extend_from_slice(text);
 }
 
-/// The value that [`write()`] wrote, borrowing its text from `packed`. Any other bytes give null.
+/// The value that [`write()`] wrote, borrowing its text from `packed`. Bytes that end too soon, or have an
+/// unknown tag, give null.
 pub fn read<'a>(packed: &'a [u8], arena: &'a Arena) -> Value<'a> {
     Reader { rest: packed, arena }.value().unwrap_or(Value::Null)
 }
@@ -260,6 +264,32 @@ mod tests {
         write(value, &mut bytes);
         assert_eq!(format!("{:?}", read(&bytes, &arena)), format!("{value:?}"));
         assert!((0..bytes.len()).all(|len| matches!(read(&bytes[..len], &arena), Value::Null)));
+    }
+
+    #[test]
+    fn the_stored_bytes_never_change() {
+        let timestamp = Timestamp { seconds: 1, nanos: 2, offset: 3, abbreviation: "A", zone: "Z" };
+        let cases: [(Value, &[u8]); _] = [
+            (Value::Null, b"\x00"),
+            (Value::Bool(false), b"\x01"),
+            (Value::Bool(true), b"\x02"),
+            (Value::Int(-2), b"\x03\xfe\xff\xff\xff\xff\xff\xff\xff"),
+            (Value::Uint(2), b"\x04\x02\0\0\0\0\0\0\0"),
+            (Value::Float(2.0), b"\x05\0\0\0\0\0\0\0\x40"),
+            (Value::Number(b"1.0"), b"\x06\x031.0"),
+            (Value::String(b"s"), b"\x07\x01s"),
+            (Value::Bytes(b""), b"\x08\x00"),
+            (Value::Timestamp(&timestamp), b"\x09\x01\0\0\0\0\0\0\0\x02\0\0\0\x03\0\0\0\x01A\x01Z"),
+            (Value::Array(&[Value::Null; 130]), &[&b"\x0a\x82\x01"[..], &[0; 130]].concat()),
+            (Value::Object(&[Entry::new(b"k", Value::Null)]), b"\x0b\x01\x01k\x00"),
+            (Value::Deleted, b"\x0c"),
+            (Value::Nothing, b"\x0d"),
+        ];
+        for (value, expected) in cases {
+            let mut bytes = Vec::new();
+            write(value, &mut bytes);
+            assert_eq!(bytes, expected, "{value:?}");
+        }
     }
 
     #[test]
