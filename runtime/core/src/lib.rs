@@ -2,6 +2,7 @@
 
 mod arena;
 mod choices;
+mod component;
 pub mod duration;
 mod equality;
 mod error;
@@ -21,7 +22,8 @@ mod value;
 
 pub use arena::{Arena, ArenaVec};
 pub use bytes::Bytes;
+pub use component::{Concurrency, Site};
 pub use error::{Error, Result};
-pub use message::{Concurrency, Failure, Message, Site};
+pub use message::{Failure, Message};
 pub use metadata::Metadata;
 pub use value::{Entry, Timestamp, Value};

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use crate::{Arena, Bytes, Error, Metadata, Result, Value, json, packed};
+use crate::{Arena, Bytes, Error, Metadata, Result, Site, Value, json, packed};
 
 /// Content with metadata. Clones share their bytes.
 #[derive(Clone, Debug, Default)]
@@ -23,26 +23,6 @@ pub struct Message {
 pub struct Failure {
     pub error: Error,
     pub site: Option<Site>,
-}
-
-/// A component's place in the config.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Site {
-    pub name: &'static str,
-    pub label: &'static str,
-    pub path: &'static str,
-}
-
-/// How a step may be scheduled. The greater of two suits both.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Concurrency {
-    /// It only computes.
-    #[default]
-    Parallel,
-    /// It sleeps or uses the network.
-    Waits,
-    /// It touches shared state, so batches pass one at a time and in order.
-    Ordered,
 }
 
 impl Message {

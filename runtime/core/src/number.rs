@@ -23,7 +23,7 @@ pub fn write_json_float(float: f64, out: &mut Vec<u8>) {
 }
 
 /// As `string()` shows a float: with an exponent, of two digits or more, below 1e-4 and from 1e6.
-pub fn write_plain_float(float: f64, out: &mut Vec<u8>) {
+pub(crate) fn write_plain_float(float: f64, out: &mut Vec<u8>) {
     write_float(float, PLAIN_POSITIONAL, 2, out);
 }
 
@@ -56,7 +56,7 @@ fn write_float(float: f64, positional: Range<f64>, exponent_digits: usize, out: 
     out.extend_from_slice(format!("{mantissa}e{sign}{digits:0>exponent_digits$}").as_bytes());
 }
 
-/// A number that was read. Both kinds hold an integer, so that it is returned in registers.
+/// A number that was read. A `Float` holds its bits: with an integer in both kinds, this is returned in registers.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Parsed {
     Int(i64),

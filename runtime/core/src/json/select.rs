@@ -113,7 +113,7 @@ impl<'s> Selection<'s> {
     }
 
     /// Fills the slots from a value that is already decoded.
-    pub fn fill<'a>(&self, value: Value<'a>, slots: &mut [Value<'a>], arena: &'a Arena) {
+    fn fill<'a>(&self, value: Value<'a>, slots: &mut [Value<'a>], arena: &'a Arena) {
         self.fill_below(value, &mut arena.vec(4), slots, arena);
     }
 

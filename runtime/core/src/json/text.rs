@@ -3,6 +3,8 @@
 use crate::Arena;
 
 const REPLACEMENT: &[u8] = "\u{fffd}".as_bytes();
+/// The length of an escape that spells a UTF-16 code unit.
+const UNIT_BYTES: usize = br"\u0000".len();
 
 /// Whether the backslash that `text` starts with begins a valid escape.
 #[inline]
@@ -23,10 +25,14 @@ fn escape(text: &[u8]) -> Option<(char, usize)> {
         _ => {
             let unit = code_unit(text)?;
             if let Some(character) = char::from_u32(unit.into()) {
-                return Some((character, 6));
+                return Some((character, UNIT_BYTES));
             }
-            let pair = code_unit(&text[6..]).and_then(|low| char::decode_utf16([unit, low]).next()?.ok());
-            return Some(pair.map_or((char::REPLACEMENT_CHARACTER, 6), |character| (character, 12)));
+            let pair =
+                code_unit(&text[UNIT_BYTES..]).and_then(|low| char::decode_utf16([unit, low]).next()?.ok());
+            return Some(match pair {
+                Some(character) => (character, 2 * UNIT_BYTES),
+                None => (char::REPLACEMENT_CHARACTER, UNIT_BYTES),
+            });
         }
     };
     Some((character, 2))

@@ -49,7 +49,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     /// The values in a container, each of which comes `gap` tokens after a comma or the opening bracket.
     #[inline(always)]
-    pub(super) fn members(&self, container: usize, gap: usize) -> impl Iterator<Item = usize> {
+    fn members(&self, container: usize, gap: usize) -> impl Iterator<Item = usize> {
         let (mut next, end) = (container + gap, self.closers[container] as usize);
         std::iter::from_fn(move || {
             let member = next;
@@ -58,9 +58,16 @@ impl<'t, 'a> Tokens<'t, 'a> {
         })
     }
 
+    /// An array's items.
+    #[inline(always)]
+    pub(super) fn items(&self, array: usize) -> impl Iterator<Item = usize> {
+        self.members(array, 1)
+    }
+
     /// An object's keys, each with its value.
     #[inline(always)]
     pub(super) fn entries(&self, object: usize) -> impl Iterator<Item = (usize, usize)> {
+        // A key and a colon come before each value.
         self.members(object, 3).map(|value| (value - 2, value))
     }
 
@@ -146,8 +153,8 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     #[inline(never)]
     fn array(&self, array: usize) -> &'a [Value<'a>] {
-        let items = self.arena.filled(self.members(array, 1).count(), Value::Null);
-        for (item, token) in items.iter_mut().zip(self.members(array, 1)) {
+        let items = self.arena.filled(self.items(array).count(), Value::Null);
+        for (item, token) in items.iter_mut().zip(self.items(array)) {
             *item = self.value(token);
         }
         items
@@ -186,7 +193,7 @@ impl<'t, 'a> Tokens<'t, 'a> {
 
     #[inline(never)]
     fn large_object(&self, object: usize) -> &'a [Entry<'a>] {
-        let mut entries = self.arena.vec(self.members(object, 3).count());
+        let mut entries = self.arena.vec(self.entries(object).count());
         entries
             .extend(self.entries(object).map(|(key, value)| Entry::new(self.string(key), self.value(value))));
         object::normalize(entries.into_bump_slice_mut())

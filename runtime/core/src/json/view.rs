@@ -35,7 +35,7 @@ impl<'v, 'a> View<'v, 'a> {
     /// An array's items.
     #[inline(always)]
     pub fn items(self) -> impl Iterator<Item = View<'v, 'a>> {
-        self.tokens.members(self.token, 1).map(move |token| Self { token, ..self })
+        self.tokens.items(self.token).map(move |token| Self { token, ..self })
     }
 
     /// How many tokens the value has: brackets, commas and colons count.
