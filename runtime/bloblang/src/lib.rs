@@ -8,6 +8,7 @@ mod chain;
 mod frame;
 mod functions;
 mod interpolation;
+mod literals;
 mod mapping;
 mod maps;
 mod operators;
@@ -32,6 +33,7 @@ pub mod glue {
 
     pub use crate::assign::*;
     pub use crate::frame::Frame;
+    pub use crate::literals::*;
     pub use crate::maps::Map;
     pub use crate::operators::*;
     pub use crate::program::{Body, Reads};
