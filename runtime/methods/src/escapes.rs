@@ -47,6 +47,11 @@ pub fn unescape_url_query<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Val
 pub fn quote<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
     let text = target.spelled(arena)?;
     arena.reserve(text.len())?;
+    Ok(Value::String(quoted(arena, text)))
+}
+
+/// As Go's `strconv.Quote`. The result is always UTF-8.
+pub fn quoted<'a>(arena: &'a Arena, text: &[u8]) -> &'a [u8] {
     let mut out = arena.vec(text.len() + 2);
     out.push(b'"');
     for (rune, bytes) in Runes(text) {
@@ -61,7 +66,7 @@ pub fn quote<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
         }
     }
     out.push(b'"');
-    Ok(Value::String(out.into_bump_slice()))
+    out.into_bump_slice()
 }
 
 /// Rust's `escape_debug` draws the same line as Go, for any character but a string's first.

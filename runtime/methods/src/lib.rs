@@ -21,7 +21,7 @@ pub mod ordering;
 pub mod picking;
 pub mod queries;
 pub mod random;
-mod runes;
+pub mod runes;
 pub mod strings;
 
 use pipesmith_core::{Arena, Result, Value};

@@ -18,8 +18,10 @@ enum Key<'a> {
 
 impl<'a> Key<'a> {
     fn of(value: Value<'a>) -> Result<Self> {
+        /// Every integer of up to this many digits fits an `i64`. A longer one may be rounded by `numeric`.
+        const SAFE_DIGITS: usize = i64::MAX.ilog10() as usize;
         if let Value::Number(text) = value
-            && text.len() > 18
+            && text.len() > SAFE_DIGITS
             && let Some(whole) = str::from_utf8(text).ok().and_then(|text| text.parse().ok())
         {
             return Ok(Self::Whole(whole));

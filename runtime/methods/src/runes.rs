@@ -1,10 +1,11 @@
 //! Text as Go steps through it: by character, where each invalid byte counts as one U+FFFD.
 
 /// Each character, with the bytes that it came from.
-pub(crate) struct Runes<'a>(pub &'a [u8]);
+pub struct Runes<'a>(pub &'a [u8]);
 
 const INVALID: (char, usize) = (char::REPLACEMENT_CHARACTER, 1);
 
+#[inline]
 fn first(text: &[u8]) -> Option<(char, usize)> {
     let &byte = text.first()?;
     if byte.is_ascii() {

@@ -4,6 +4,7 @@ mod numbers;
 mod values;
 
 use pipesmith_core::{Arena, Result, Value};
+use pipesmith_methods::runes::Runes;
 
 const MAX_WIDTH: usize = 1_000_000;
 
@@ -46,6 +47,7 @@ pub fn format<'a>(arena: &'a Arena, target: Value<'a>, arguments: &[Value<'a>]) 
         printer.out.extend_from_slice(&template.rest[..percent]);
         template.rest = &template.rest[percent + 1..];
         template.verb(&mut printer)?;
+        printer.check_size()?;
     }
     printer.out.extend_from_slice(template.rest);
     if !template.reordered && template.next < arguments.len() {
@@ -56,6 +58,7 @@ pub fn format<'a>(arena: &'a Arena, target: Value<'a>, arguments: &[Value<'a>]) 
         }
         printer.write(")");
     }
+    printer.check_size()?;
     Ok(arena.string(&printer.out))
 }
 
@@ -94,9 +97,9 @@ impl<'a> Template<'_, 'a> {
     }
 
     fn character(&mut self) -> Option<char> {
-        let valid = self.rest[..self.rest.len().min(4)].utf8_chunks().next()?.valid().chars().next();
-        self.rest = &self.rest[valid.map_or(1, char::len_utf8)..];
-        valid.or(Some(char::REPLACEMENT_CHARACTER))
+        let (character, bytes) = Runes(self.rest).next()?;
+        self.rest = &self.rest[bytes.len()..];
+        Some(character)
     }
 
     fn spec(&mut self, printer: &mut Printer) -> Spec {
@@ -162,6 +165,11 @@ impl<'a> Template<'_, 'a> {
 }
 
 impl Printer<'_> {
+    /// A width makes a few bytes of template into a megabyte, so this follows every verb and member.
+    fn check_size(&self) -> Result<()> {
+        self.arena.reserve(self.out.len())
+    }
+
     fn write(&mut self, text: &str) {
         self.out.extend_from_slice(text.as_bytes());
     }
@@ -171,9 +179,8 @@ impl Printer<'_> {
     }
 
     fn pad_with(&mut self, text: &[u8], padding: u8) {
-        let characters =
-            || text.utf8_chunks().map(|chunk| chunk.valid().chars().count() + chunk.invalid().len()).sum();
-        let missing = if self.spec.width == 0 { 0 } else { self.spec.width.saturating_sub(characters()) };
+        let missing =
+            if self.spec.width == 0 { 0 } else { self.spec.width.saturating_sub(Runes(text).count()) };
         let (before, after) = if self.spec.left { (0, missing) } else { (missing, 0) };
         self.out.resize(self.out.len() + before, padding);
         self.out.extend_from_slice(text);
@@ -183,7 +190,7 @@ impl Printer<'_> {
 
 #[cfg(test)]
 mod tests {
-    use pipesmith_core::{Entry, Timestamp};
+    use pipesmith_core::{Entry, Timestamp, limits};
 
     use super::*;
 
@@ -209,6 +216,20 @@ mod tests {
     fn payload_numbers_suit_numeric_verbs() {
         check("%v|%.1f|%d", Value::Number(b"2.50"), "2.50|2.5|%!d(json.Number=2.50)");
         check("%03d|%.2f", Value::Number(b"7"), "007|7.00");
+    }
+
+    #[test]
+    fn a_result_past_the_memory_limit_is_refused() {
+        limits::set_max_message_bytes(1 << 20);
+        let text = "x".repeat(8192);
+        for (template, argument) in
+            [("%8192v", Value::Null), ("%q", Value::str(&text)), ("%#v", Value::str(&text))]
+        {
+            let arena = Arena::new();
+            let _nearly_all = arena.vec::<u8>(limits::max_working_bytes() - 4096);
+            let result = format(&arena, Value::str(template), &[argument]);
+            assert_eq!(result.err(), Some(limits::too_big()), "{template}");
+        }
     }
 
     #[test]

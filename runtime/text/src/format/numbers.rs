@@ -20,7 +20,7 @@ impl Printer<'_> {
             'c' | 'q' | 'U' => {
                 self.spec.zeros &= verb != 'U';
                 let bits = if negative { magnitude.wrapping_neg() } else { magnitude };
-                self.pad(self.code_point(character, bits, verb)?.as_bytes());
+                self.pad(self.code_point(character, bits, verb).as_bytes());
                 return Some(());
             }
             _ => return None,
@@ -38,9 +38,9 @@ impl Printer<'_> {
         Some(())
     }
 
-    fn code_point(&self, character: char, code: u64, verb: char) -> Option<String> {
+    fn code_point(&self, character: char, code: u64, verb: char) -> String {
         let digits = self.spec.precision.unwrap_or(0).clamp(4, MAX_DIGITS);
-        Some(match (verb, character) {
+        match (verb, character) {
             ('c', _) => character.into(),
             ('U', _) if self.spec.sharp && !character.is_control() => {
                 format!("U+{code:0digits$X} '{character}'")
@@ -48,8 +48,8 @@ impl Printer<'_> {
             ('U', _) => format!("U+{code:0digits$X}"),
             (_, '"') => "'\"'".into(),
             (_, '\'') => r"'\''".into(),
-            _ => self.quoted(character.to_string().as_bytes())?.replace('"', "'"),
-        })
+            _ => self.quoted(character.to_string().as_bytes()).replace('"', "'"),
+        }
     }
 
     pub(super) fn float(&mut self, float: f64, verb: char) -> Option<()> {

@@ -1,6 +1,8 @@
 //! What each verb does with each kind of value.
 
 use pipesmith_core::{Result, Timestamp, Value};
+use pipesmith_methods::escapes;
+use pipesmith_methods::runes::Runes;
 
 use super::Printer;
 
@@ -32,8 +34,7 @@ impl<'a> Printer<'a> {
     }
 
     fn value(&mut self, value: Value<'a>, verb: char) -> Result<()> {
-        self.arena.reserve(self.out.len())?;
-
+        self.check_size()?;
         let suited = match value {
             Value::Null | Value::Deleted | Value::Nothing => {
                 self.write(if self.spec.as_source { "interface {}(nil)" } else { "<nil>" });
@@ -101,7 +102,7 @@ impl<'a> Printer<'a> {
         let shown = self.spec.precision.map_or(text, |characters| first_characters(text, characters));
         match verb {
             'q' if self.spec.sharp && fits_backquotes(shown) => self.pad(&[b"`", shown, b"`"].concat()),
-            'q' | 'v' if verb == 'q' || self.spec.as_source => self.pad(self.quoted(shown)?.as_bytes()),
+            'q' | 'v' if verb == 'q' || self.spec.as_source => self.pad(self.quoted(shown).as_bytes()),
             's' | 'v' => self.pad(shown),
             'x' | 'X' => self.hex(&text[..text.len().min(self.spec.precision.unwrap_or(usize::MAX))], verb),
             _ => return None,
@@ -110,16 +111,17 @@ impl<'a> Printer<'a> {
     }
 
     /// In Go's quoting. The `+` flag escapes everything beyond ASCII.
-    pub(super) fn quoted(&self, text: &[u8]) -> Option<String> {
-        let quoted = pipesmith_methods::escapes::quote(self.arena, Value::String(text))
-            .and_then(Value::as_text)
-            .ok()?;
+    pub(super) fn quoted(&self, text: &[u8]) -> String {
+        let quoted = String::from_utf8_lossy(escapes::quoted(self.arena, text));
+        if !self.spec.plus {
+            return quoted.into_owned();
+        }
         let escaped = |character: char| match u32::from(character) {
-            code @ 0x80..=0xffff if self.spec.plus => format!("\\u{code:04x}"),
-            code @ 0x10000.. if self.spec.plus => format!("\\U{code:08x}"),
+            code @ 0x80..=0xffff => format!("\\u{code:04x}"),
+            code @ 0x10000.. => format!("\\U{code:08x}"),
             _ => character.into(),
         };
-        Some(String::from_utf8_lossy(quoted).chars().map(escaped).collect())
+        quoted.chars().map(escaped).collect()
     }
 
     fn hex(&mut self, bytes: &[u8], verb: char) {
@@ -134,10 +136,7 @@ impl<'a> Printer<'a> {
 }
 
 fn first_characters(text: &[u8], count: usize) -> &[u8] {
-    let lengths = text
-        .utf8_chunks()
-        .flat_map(|chunk| chunk.valid().chars().map(char::len_utf8).chain(chunk.invalid().iter().map(|_| 1)));
-    &text[..lengths.take(count).sum()]
+    &text[..Runes(text).take(count).map(|(_, bytes)| bytes.len()).sum()]
 }
 
 fn fits_backquotes(text: &[u8]) -> bool {
