@@ -51,6 +51,26 @@ impl<'t> Groups<'t, '_> {
     }
 }
 
+/// A pattern and a text to search with it.
+pub struct Searcher<'p, 't> {
+    engine: &'p meta::Regex,
+    subject: Subject<'t>,
+}
+
+impl Searcher<'_, '_> {
+    /// The first match that starts at or after `start`. Anchors see the text as beginning at `origin`, which is
+    /// no later than `start`. All offsets are in the whole text.
+    pub fn find_at(&self, origin: usize, start: usize) -> Option<Range<usize>> {
+        let subject = &self.subject;
+        let (origin, start) = (subject.repaired_offset(origin), subject.repaired_offset(start));
+        if start > subject.text.len() {
+            return None;
+        }
+        let found = self.engine.search(&Input::new(&subject.text[origin..]).range(start - origin..))?;
+        Some(subject.original_offset(origin + found.start())..subject.original_offset(origin + found.end()))
+    }
+}
+
 impl Pattern {
     pub fn prepare(pattern: &[u8]) -> Result<Self> {
         let Syntax { hir, names } = parse(pattern)?;
@@ -81,13 +101,12 @@ impl Pattern {
 
     /// The first match that starts at or after `start`. Anchors still see all of `text`.
     pub fn find_at(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
-        if start > text.len() {
-            return None;
-        }
-        let subject = self.subject(text);
-        let found =
-            self.engine.search(&Input::new(&*subject.text).range(subject.repaired_offset(start)..))?;
-        Some(subject.original_offset(found.start())..subject.original_offset(found.end()))
+        self.searcher(text).find_at(0, start)
+    }
+
+    /// For many searches of one text, which is looked over for invalid bytes only once.
+    pub fn searcher<'t>(&self, text: &'t [u8]) -> Searcher<'_, 't> {
+        Searcher { engine: &self.engine, subject: self.subject(text) }
     }
 
     /// Gives the first match, if there is one, to `read`.
@@ -102,7 +121,7 @@ impl Pattern {
     }
 
     /// Visits the matches that don't overlap, in order, finding only their first `groups` groups.
-    pub fn each_match<'t>(
+    pub(crate) fn each_match<'t>(
         &self,
         text: &'t [u8],
         groups: usize,
@@ -177,6 +196,26 @@ mod tests {
     fn an_invalid_byte_is_one_character() {
         assert_eq!(all(".", b"a\xff\xe2\x82b"), [b"a", b"\xff", b"\xe2", b"\x82", b"b"]);
         assert_eq!(Pattern::prepare(b"[^a]").unwrap().find_at(b"\xff\xffa\xfe", 2), Some(3..4));
+    }
+
+    #[test]
+    fn a_search_from_an_origin_is_a_search_of_the_rest() {
+        let text = b"a\xff\xffb\n\xfec d\n\xff";
+        for source in ["^.", "(?m)^[^a]", r"\b", "$", "b"] {
+            let pattern = Pattern::prepare(source.as_bytes()).unwrap();
+            let searcher = pattern.searcher(text);
+            for origin in 0..=text.len() {
+                for start in origin..=text.len() + 1 {
+                    let in_rest = pattern.find_at(&text[origin..], start - origin);
+                    let expected = in_rest.map(|found| origin + found.start..origin + found.end);
+                    assert_eq!(
+                        searcher.find_at(origin, start),
+                        expected,
+                        "{source} from {origin} at {start}"
+                    );
+                }
+            }
+        }
     }
 
     #[test]

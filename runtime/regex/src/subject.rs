@@ -7,8 +7,13 @@ const GROWTH: usize = REPLACEMENT.len() - 1;
 
 pub(crate) struct Subject<'t> {
     pub text: Cow<'t, [u8]>,
-    /// Where each replacement starts in `text`.
-    replacements: Vec<usize>,
+    replacements: Vec<Replacement>,
+}
+
+/// Where an invalid byte was in the original text, and where its replacement starts.
+struct Replacement {
+    original: usize,
+    repaired: usize,
 }
 
 impl<'t> Subject<'t> {
@@ -24,7 +29,8 @@ impl<'t> Subject<'t> {
         for chunk in text.utf8_chunks() {
             repaired.extend_from_slice(chunk.valid().as_bytes());
             for _ in chunk.invalid() {
-                replacements.push(repaired.len());
+                let original = repaired.len() - GROWTH * replacements.len();
+                replacements.push(Replacement { original, repaired: repaired.len() });
                 repaired.extend_from_slice(REPLACEMENT);
             }
         }
@@ -32,12 +38,10 @@ impl<'t> Subject<'t> {
     }
 
     pub fn original_offset(&self, offset: usize) -> usize {
-        offset - GROWTH * self.replacements.partition_point(|&start| start < offset)
+        offset - GROWTH * self.replacements.partition_point(|at| at.repaired < offset)
     }
 
     pub fn repaired_offset(&self, original: usize) -> usize {
-        self.replacements
-            .iter()
-            .fold(original, |offset, &start| offset + GROWTH * usize::from(start < offset))
+        original + GROWTH * self.replacements.partition_point(|at| at.original < original)
     }
 }
