@@ -29,15 +29,19 @@ pub enum Expression {
 pub enum Step {
     Key(Expression),
     Keys(Vec<Expression>),
-    Slice {
-        start: Option<i64>,
-        end: Option<i64>,
-        step: Option<i64>,
-    },
+    Slice(Slice),
     Filter(Expression),
     Children,
     /// The value and everything within it.
     Descendants,
+}
+
+/// `[start:end:step]`
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Slice {
+    pub start: Option<i64>,
+    pub end: Option<i64>,
+    pub step: Option<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -197,7 +201,8 @@ impl<'t> Parser<'t> {
         let start = self.integer();
         if self.eat(":") {
             let end = self.integer();
-            return Ok(Step::Slice { start, end, step: self.eat(":").then(|| self.integer()).flatten() });
+            let step = self.eat(":").then(|| self.integer()).flatten();
+            return Ok(Step::Slice(Slice { start, end, step }));
         }
         self.rest = before;
         let mut keys = vec![self.expression()?];

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use pipesmith_core::{Arena, ArenaVec, Result, Value, error};
-use pipesmith_dialects::json_path::{Expression, JsonPath, Operator, Step};
+use pipesmith_dialects::json_path::{Expression, JsonPath, Operator, Slice, Step};
 
 pub fn json_path<'a>(arena: &'a Arena, target: Value<'a>, path: &JsonPath) -> Result<Value<'a>> {
     target.check_extent()?;
@@ -67,7 +67,12 @@ impl<'a> Document<'a> {
     }
 
     fn member(&self, value: Value<'a>, key: &Expression) -> Result<Value<'a>> {
-        let key = self.evaluate(key, value)?.to_text(self.arena)?;
+        let key = match self.evaluate(key, value)? {
+            // As a float, an index of a million would be spelt with an exponent.
+            Value::Float(index) if index.fract() == 0.0 => Value::Int(index as i64),
+            other => other,
+        };
+        let key = key.to_text(self.arena)?;
         let found = match value {
             Value::Array(items) => String::from_utf8_lossy(key)
                 .parse()
@@ -90,29 +95,28 @@ impl<'a> Document<'a> {
                 out.push(value);
                 children(value).for_each(|child| self.select(step, child, out));
             }
-            &Step::Slice { start, end, step } => {
-                let Value::Array(items) = value else { return };
-                let step = step.filter(|&step| step != 0).unwrap_or(1);
-                // Going backwards, the bounds name the item before the edge that they stand for.
-                let edge = |bound: i64| {
-                    from_start(bound, items.len())
-                        .saturating_add((step < 0).into())
-                        .clamp(0, items.len() as i64) as usize
-                };
-                let (low, high) = if step > 0 { (start, end) } else { (end, start) };
-                let range = items
-                    .get(low.map_or(0, edge)..high.map_or(items.len(), edge))
-                    .unwrap_or_default()
-                    .iter()
-                    .copied();
-                let stride = step.unsigned_abs() as usize;
-                if step > 0 {
-                    out.extend(range.step_by(stride))
-                } else {
-                    out.extend(range.rev().step_by(stride))
+            Step::Slice(slice) => {
+                if let Value::Array(items) = value {
+                    select_slice(*slice, items, out);
                 }
             }
         }
+    }
+}
+
+fn select_slice<'a>(Slice { start, end, step }: Slice, items: &[Value<'a>], out: &mut ArenaVec<Value<'a>>) {
+    let step = step.filter(|&step| step != 0).unwrap_or(1);
+    let (backwards, stride) = (step < 0, step.unsigned_abs() as usize);
+    // Going backwards, the bounds name the item before the edge that they stand for.
+    let edge = |bound: i64| {
+        from_start(bound, items.len()).saturating_add(backwards.into()).clamp(0, items.len() as i64) as usize
+    };
+    let (low, high) = if backwards { (end, start) } else { (start, end) };
+    let within = items.get(low.map_or(0, edge)..high.map_or(items.len(), edge)).unwrap_or_default();
+    if backwards {
+        out.extend(within.iter().rev().step_by(stride).copied());
+    } else {
+        out.extend(within.iter().step_by(stride).copied());
     }
 }
 
@@ -159,6 +163,15 @@ fn combine<'a>(left: Value, operator: Operator, right: Value) -> Result<Value<'a
 mod tests {
     use super::*;
     use crate::testing::{read, shown};
+
+    #[test]
+    fn an_index_may_be_large() {
+        let arena = Arena::new();
+        let items = arena.filled(1_000_001, Value::Null);
+        items[1_000_000] = Value::Bool(true);
+        let path = JsonPath::prepare(b"$[1000000]").unwrap();
+        assert_eq!(shown(json_path(&arena, Value::Array(items), &path)), "true");
+    }
 
     #[test]
     fn selects_by_each_kind_of_step() {
