@@ -160,9 +160,17 @@ impl<'a> Reader<'a> {
     fn object(&mut self, length: u64, depth: usize) -> Result<Value<'a>> {
         let mut entries = self.arena.vec(0);
         for _ in 0..length {
-            entries.push(Entry::new(self.value(depth + 1)?.to_text(self.arena)?, self.value(depth + 1)?));
+            entries.push(Entry::new(self.key(depth + 1)?, self.value(depth + 1)?));
         }
         Ok(self.arena.object(entries))
+    }
+
+    /// A scalar becomes its text. A container can't: keys within keys would double their escapes at each level.
+    fn key(&mut self, depth: usize) -> Result<&'a [u8]> {
+        match self.value(depth)? {
+            Value::Array(_) | Value::Object(_) => bail!("a map's key is an array or a map"),
+            scalar => scalar.to_text(self.arena),
+        }
     }
 
     fn extension(&mut self, length: u64) -> Result<Value<'a>> {
@@ -200,6 +208,15 @@ mod tests {
                 shown(Ok(value))
             );
         }
+    }
+
+    #[test]
+    fn a_key_may_be_any_scalar_and_nothing_else() {
+        let arena = Arena::new();
+        let parse = |bytes| shown(parse_msgpack(&arena, Value::Bytes(bytes)));
+        assert_eq!(parse(b"\x82\x07\xc0\xc3\xc0"), r#"{"7":null,"true":null}"#);
+        let keys_within_keys = arena.bytes(&[&[0x81; 40][..], &[0; 41]].concat());
+        assert_eq!(parse(keys_within_keys), "not valid MessagePack: a map's key is an array or a map");
     }
 
     #[test]
