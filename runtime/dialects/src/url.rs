@@ -107,7 +107,8 @@ fn host(text: &[u8]) -> Result<Vec<u8>> {
     if !port.is_empty()
         && !port.strip_prefix(b":").is_some_and(|digits| digits.iter().all(u8::is_ascii_digit))
     {
-        bail!("`{}` is not a port", port.escape_ascii());
+        // Not quoted: where a password has a `/`, `?` or `#`, this is the start of it.
+        bail!("the URL's port is not a number");
     }
     let host = unescape(text)?;
     let fits = |byte: u8| !byte.is_ascii() || is_unreserved(byte) || b"!$&'()*+,;=:[]<>\"%".contains(&byte);

@@ -64,6 +64,14 @@ mod tests {
     }
 
     #[test]
+    fn an_error_shows_no_part_of_a_password() {
+        let arena = Arena::new();
+        for url in ["db://ann:kelp/9@host", "db://ann:kelp#9@host", "db://ann:kelp?9@host"] {
+            assert_eq!(shown(parse_url(&arena, Value::str(url))), "the URL's port is not a number");
+        }
+    }
+
+    #[test]
     fn gathers_repeated_keys() {
         let arena = Arena::new();
         assert_eq!(shown(parse_form(&arena, Value::str("b=1+%2B&&a&b=="))), r#"{"a":"","b":["1 +","="]}"#);
