@@ -1,3 +1,5 @@
+//! The quick checks, against the verdict on a parsed document.
+
 use super::*;
 
 static BYTE: Shape = Shape::Integer { name: "u8", min: 0, max: 255 };

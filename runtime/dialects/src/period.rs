@@ -73,7 +73,6 @@ fn parse(text: &str) -> Option<Period> {
 /// A number as its digits and the power of ten that divides them.
 fn decimal(number: &str) -> Option<(i128, i128)> {
     let (whole, fraction) = number.split_once(['.', ',']).unwrap_or((number, ""));
-
     let digits: i64 = [whole, fraction].concat().parse().ok().filter(|_| !number.contains('+'))?;
     Some((digits.into(), 10_i128.checked_pow(fraction.len().try_into().ok()?)?))
 }

@@ -13,6 +13,7 @@ const BASE62: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrst
 const CROCKFORD: &[u8] = b"0123456789ABCDEFGHJKMNPQRSTVWXYZ";
 const HEX: &[u8] = b"0123456789abcdef";
 const URL_SAFE: &[u8] = b"_-0123456789abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const NANOID_LENGTH: i64 = 21;
 const KSUID_EPOCH_SECONDS: u64 = 1_400_000_000;
 const SNOWFLAKE_EPOCH_MILLIS: u64 = 1_288_834_974_657;
 
@@ -56,6 +57,7 @@ pub fn snowflake(arena: &Arena, node: i64) -> Result<Value<'_>> {
     static SEQUENCE: Sequence = Sequence::new();
     let node @ 0..1024 = node as u64 else { bail!("a node ID is from 0 to 1023, not {node}") };
     let (millis, count) = SEQUENCE.next(now_millis());
+    // From the top: the time, ten bits of node and twelve of count.
     Value::Uint(millis.saturating_sub(SNOWFLAKE_EPOCH_MILLIS) << 22 | node << 12 | count)
         .to_text(arena)
         .map(Value::String)
@@ -65,7 +67,8 @@ pub fn nanoid<'a>(arena: &'a Arena, length: Option<i64>, alphabet: Option<&[u8]>
     if alphabet.is_some() && length.is_none_or(|length| length == 0) {
         bail!("an alphabet needs a length, of 1 or more");
     }
-    let length = usize::try_from(length.unwrap_or(21)).map_err(|_| error!("the length can't be negative"))?;
+    let length = usize::try_from(length.unwrap_or(NANOID_LENGTH))
+        .map_err(|_| error!("the length can't be negative"))?;
     let alphabet = alphabet.unwrap_or(URL_SAFE);
     if !(1..=255).contains(&alphabet.len()) {
         bail!("an alphabet has 1 to 255 bytes");

@@ -8,6 +8,14 @@ pub struct Cursor<'t> {
     pub rest: &'t [u8],
 }
 
+/// A zone as text names it, such as `CEST`, `-03` or `GMT+2`.
+#[derive(Clone, Copy, Default)]
+pub struct Abbreviation<'t> {
+    pub name: &'t str,
+    /// The hours that follow `GMT`, and otherwise 0.
+    pub hours_east: i64,
+}
+
 impl<'t> Cursor<'t> {
     pub fn eat(&mut self, prefix: &[u8]) -> bool {
         self.rest.strip_prefix(prefix).map(|rest| self.rest = rest).is_some()
@@ -57,8 +65,7 @@ impl<'t> Cursor<'t> {
         if self.eat(b"-") { Some(-1) } else { self.expect(b'+').map(|()| 1) }
     }
 
-    /// A zone's abbreviation, such as `CEST`, `-03` or `GMT+2`, with the hours that follow `GMT`.
-    pub fn abbreviation(&mut self) -> Option<(&'t str, i64)> {
+    pub fn abbreviation(&mut self) -> Option<Abbreviation<'t>> {
         let start = self.rest;
         let hours = |cursor: &mut Self| Some(cursor.sign()? * cursor.number(1..=9, 0..=23)?);
         let mut hours_east = 0;
@@ -71,7 +78,8 @@ impl<'t> Cursor<'t> {
                 _ => return None,
             }
         }
-        Some((str::from_utf8(&start[..start.len() - self.rest.len()]).ok()?, hours_east))
+        let name = str::from_utf8(&start[..start.len() - self.rest.len()]).ok()?;
+        Some(Abbreviation { name, hours_east })
     }
 
     /// Runs `take`, and puts the text back if it fails.
@@ -90,6 +98,11 @@ impl<'t> Cursor<'t> {
             rest => error!("{} does not fit", excerpt(rest)),
         }
     }
+}
+
+/// Says which text `cause` came from, and the layout or format that it was read by.
+pub fn unreadable(text: &[u8], format: &[u8], cause: Error) -> Error {
+    cause.context(format_args!("can't read {} as the time {}", excerpt(text), excerpt(format)))
 }
 
 /// The start of some text, quoted for an error message.

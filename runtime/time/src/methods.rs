@@ -17,7 +17,7 @@ const YEAR_ONE: i128 = 719_162 * DAY as i128 * SECOND;
 const MAX_YEAR: i128 = 1_000_000_000;
 
 /// Reads a timestamp, RFC 3339 text, or Unix seconds, which are shown in the local zone.
-pub fn to_timestamp(value: Value) -> Result<Timestamp> {
+fn to_timestamp(value: Value) -> Result<Timestamp> {
     match value.numeric() {
         Value::Timestamp(time) => Ok(*time),
         Value::Int(seconds) => Ok(Zone::local().at(seconds, 0)),

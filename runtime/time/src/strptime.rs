@@ -4,7 +4,7 @@ use pipesmith_core::{Result, Timestamp, bail};
 use pipesmith_dialects::strftime::{Field, Item, parsing_items};
 
 use crate::civil::{Civil, DAY, MONTHS, WEEKDAYS, full_year};
-use crate::cursor::{Cursor, excerpt};
+use crate::cursor::{Abbreviation, Cursor, unreadable};
 use crate::zone;
 
 const SUNDAY: i64 = 0;
@@ -28,7 +28,7 @@ struct Fields<'t> {
     afternoon: bool,
     nanos: u32,
     offset: Option<i64>,
-    abbreviation: Option<(&'t str, i64)>,
+    abbreviation: Option<Abbreviation<'t>>,
 }
 
 impl Strptime {
@@ -37,9 +37,7 @@ impl Strptime {
     }
 
     pub(crate) fn parse<'t>(&self, text: &'t [u8]) -> Result<Timestamp<'t>> {
-        self.read(text).map_err(|cause| {
-            cause.context(format_args!("can't read {} as the time {}", excerpt(text), excerpt(&self.source)))
-        })
+        self.read(text).map_err(|cause| unreadable(text, &self.source, cause))
     }
 
     fn read<'t>(&self, text: &'t [u8]) -> Result<Timestamp<'t>> {
@@ -116,8 +114,8 @@ impl<'t> Fields<'t> {
             }
         };
         Ok(match (self.offset, self.abbreviation) {
-            (Some(offset), name) => zone::fixed(wall, self.nanos, offset, name.unwrap_or_default().0),
-            (None, Some(name)) => zone::abbreviated(wall, self.nanos, name),
+            (Some(offset), stated) => zone::fixed(wall, self.nanos, offset, stated.unwrap_or_default().name),
+            (None, Some(stated)) => zone::abbreviated(wall, self.nanos, stated),
             (None, None) => Timestamp::utc(wall, self.nanos),
         })
     }

@@ -6,9 +6,12 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 use pipesmith_core::{Result, Timestamp, error};
 use tz::TimeZone;
 
+use crate::civil::DAY;
+use crate::cursor::Abbreviation;
+
 const LOCAL_NAME: &str = "Local";
 /// The calendar, and so every yearly rule, repeats after 400 years.
-const ERA: i64 = 146_097 * 86_400;
+const ERA: i64 = 146_097 * DAY;
 
 /// Timestamps borrow from their zone, so each is loaded once and kept. There are about 600.
 static LOADED: RwLock<BTreeMap<&str, &TimeZone>> = RwLock::new(BTreeMap::new());
@@ -77,7 +80,8 @@ pub(crate) fn adopt_local(time: Timestamp) -> Timestamp {
 }
 
 /// A wall-clock time with only an abbreviation. Unless the local zone has that, it is read as UTC.
-pub(crate) fn abbreviated(wall: i64, nanos: u32, (abbreviation, hours_east): (&str, i64)) -> Timestamp<'_> {
+pub(crate) fn abbreviated(wall: i64, nanos: u32, stated: Abbreviation<'_>) -> Timestamp<'_> {
+    let Abbreviation { name: abbreviation, hours_east } = stated;
     if abbreviation == "UTC" {
         return Timestamp::utc(wall, nanos);
     }

@@ -6,7 +6,7 @@ use pipesmith_core::{Result, Timestamp, bail};
 
 use super::{Layout, Pad, Token};
 use crate::civil::{Civil, MONTHS, WEEKDAYS, full_year};
-use crate::cursor::{Cursor, excerpt};
+use crate::cursor::{Abbreviation, Cursor, unreadable};
 use crate::zone;
 
 /// What the text has stated so far.
@@ -20,14 +20,12 @@ struct Fields<'t> {
     nanos: u32,
     utc: bool,
     offset: Option<i64>,
-    abbreviation: Option<(&'t str, i64)>,
+    abbreviation: Option<Abbreviation<'t>>,
 }
 
 impl Layout {
     pub(crate) fn parse<'t>(&self, text: &'t [u8]) -> Result<Timestamp<'t>> {
-        self.read(text).map_err(|cause| {
-            cause.context(format_args!("can't read {} as the time {}", excerpt(text), excerpt(&self.source)))
-        })
+        self.read(text).map_err(|cause| unreadable(text, &self.source, cause))
     }
 
     fn read<'t>(&self, text: &'t [u8]) -> Result<Timestamp<'t>> {
@@ -103,10 +101,10 @@ impl<'t> Fields<'t> {
         let wall = civil.wall_seconds();
         Ok(match (self.utc, self.offset, self.abbreviation) {
             (true, ..) | (_, None, None) => Timestamp::utc(wall, self.nanos),
-            (_, Some(offset), name) => {
-                zone::adopt_local(zone::fixed(wall, self.nanos, offset, name.unwrap_or_default().0))
+            (_, Some(offset), stated) => {
+                zone::adopt_local(zone::fixed(wall, self.nanos, offset, stated.unwrap_or_default().name))
             }
-            (_, None, Some(name)) => zone::abbreviated(wall, self.nanos, name),
+            (_, None, Some(stated)) => zone::abbreviated(wall, self.nanos, stated),
         })
     }
 }
