@@ -1,7 +1,6 @@
 //! Processors that cut, join and filter batches.
 
-use super::flow::processor;
-use super::{Component, Field, Type};
+use super::{Component, Field, Type, processor};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Node;

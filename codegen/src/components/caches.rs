@@ -1,9 +1,8 @@
 //! Caches, and the processors that use them.
 
-use super::flow::processor;
-use super::{Component, Field, Kind, Type};
-use crate::Compilation;
-use crate::graph::{Node, Value};
+use super::checks::require_positive;
+use super::{Component, Field, Kind, Type, processor};
+use crate::graph::Value;
 
 const CACHE: Type = Type::Resource(Kind::Cache);
 const TTL: Field =
@@ -123,10 +122,3 @@ pub const ALL: &[Component] = &[
         .example("{cap: 10000, default_ttl: 1h}")
         .finish(|node, cx| require_positive(node, "cap", cx)),
 ];
-
-pub(super) fn require_positive(node: &Node, name: &str, cx: &mut Compilation) {
-    let field = node.settings.field(name);
-    if field.int() == Some(0) {
-        cx.error(field.span, format!("`{name}` must be at least 1"));
-    }
-}

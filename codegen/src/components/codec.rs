@@ -2,11 +2,13 @@
 
 use serde_json::{Value as Json, json};
 
+use super::checks::require_fixed;
 use super::{Component, Field, Kind, Type};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Setting, Value};
-use crate::pipeline::{Place, Reader, parse_default};
+use crate::pipeline::{Place, Reader};
+use crate::yaml::Yaml;
 
 pub const SCANNER: Field =
     Field::new("scanner", Type::Component(Kind::Scanner), "How the bytes are cut into messages.")
@@ -45,23 +47,20 @@ pub fn lower_in(settings: &mut Setting, path: &str, cx: &mut Compilation) {
     if codec.is_absent() || codec.text() == Some("") {
         return;
     }
-    for setting in [codec, max_buffer] {
-        if let Value::Variable(template) = &setting.value {
-            template.variables().take(1).for_each(|variable| cx.report(variable.misplaced("the scanner")));
-        }
-    }
+    require_fixed(codec, "the scanner", cx);
+    require_fixed(max_buffer, "the scanner", cx);
     let (span, Some(text)) = (codec.span, codec.text()) else { return };
-    let parts = text.strip_suffix("/multipart");
-    let Some(scanner) = scanner(parts.unwrap_or(text), max_buffer.int()) else {
+    let of_parts = text.strip_suffix("/multipart");
+    let Some(scanner) = scanner(of_parts.unwrap_or(text), max_buffer.int()) else {
         return cx.report(
             Diagnostic::error(span, format!("Pipesmith doesn't have the codec `{text}`")).help(FORMS),
         );
     };
     let place = Place { name: "codec", span, path: &format!("{path}.codec"), written: true };
-    let yaml = parse_default(&scanner.to_string(), span);
+    let yaml = Yaml::from_json(&scanner, span);
     let Some(mut scanner) = Reader::new(cx).component(&yaml, Kind::Scanner, place) else { return };
     let setting = |scanner| Setting { span, written: true, value: Value::Component(Box::new(scanner)) };
-    if parts.is_some() {
+    if of_parts.is_some() {
         scanner = Node { component: &MULTIPART, settings: setting(scanner.clone()), ..scanner };
     }
     *settings.field_mut("scanner") = setting(scanner);

@@ -1,7 +1,7 @@
 //! Processors that reach outside the message: the clock, the log, metrics and other programs.
 
-use super::flow::processor;
-use super::{Component, Field, Kind, Type};
+use super::checks::require_positive;
+use super::{Component, Field, Kind, Type, processor};
 
 const LEVEL: Type = Type::Choice(&["ERROR", "WARN", "INFO", "DEBUG", "TRACE"]);
 const CODEC: Type = Type::Choice(&["lines", "length_prefixed_uint32_be", "netstring"]);
@@ -88,5 +88,5 @@ pub const ALL: &[Component] = &[
         Field::new("interval", Type::Duration, "How soon the turns return.").or("1s"),
     ])
     .example("{count: 20, interval: 1m}")
-    .finish(|node, cx| super::caches::require_positive(node, "count", cx)),
+    .finish(|node, cx| require_positive(node, "count", cx)),
 ];

@@ -1,13 +1,10 @@
 //! Processors that decide which messages their children see, and how often.
 
-use super::{Component, Field, Kind, Type};
+use super::checks::require_processors;
+use super::{Component, Field, Kind, Type, processor};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
-use crate::graph::{Node, Setting};
-
-pub(super) const fn processor(name: &'static str, runtime: &'static str, summary: &'static str) -> Component {
-    Component::new(Kind::Processor, name, runtime, summary)
-}
+use crate::graph::Node;
 
 pub const ALL: &[Component] = &[
     processor("noop", "processors::noop", "Passes messages on unchanged."),
@@ -104,12 +101,5 @@ fn check_cases(node: &mut Node, cx: &mut Compilation) {
     {
         let warning = Diagnostic::warning(last.span, "messages that fall through the last case are dropped");
         cx.report(warning.help("remove `fallthrough`"));
-    }
-}
-
-pub(super) fn require_processors(owner: &Setting, what: &str, cx: &mut Compilation) {
-    if owner.field("processors").processors().is_empty() {
-        let error = Diagnostic::error(owner.span, format!("{what} needs at least one processor"));
-        cx.report(error.help("to do nothing, give it `processors: [{noop: {}}]`"));
     }
 }

@@ -1,6 +1,6 @@
 //! Fluvio's topics.
 
-use super::topic::name_consumer;
+use super::topic::{START_FROM_OLDEST, name_consumer};
 use super::{Component, Field, Kind, Type};
 
 const ADDRESS: Field = Field::new(
@@ -29,12 +29,7 @@ pub const ALL: &[Component] = &[
             "What the cluster saves its position under. Empty means the config file's name.",
         )
         .or("''"),
-        Field::new(
-            "start_from_oldest",
-            Type::Bool,
-            "With no saved position, start at the beginning and not the end.",
-        )
-        .or("true"),
+        START_FROM_OLDEST,
     ])
     .example("{topic: people, consumer: loader}")
     .finish(name_consumer),

@@ -1,18 +1,17 @@
 //! Processors that query, validate, parse or compress the content.
 
 use std::ops::Range;
-use std::path::{Path, PathBuf};
 
 use jaq_core::load::lex::{Lexer, Token};
 use jaq_core::load::parse::Parser;
 use pipesmith_dialects::json_schema::Rules;
 
-use super::flow::processor;
-use super::{Component, Field, Type};
+use super::checks::{fixed_text, locate};
+use super::{Component, Field, Type, processor};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Setting, Value};
-use crate::source::{Span, Text};
+use crate::source::Text;
 
 /// The parsers of queries recurse, so what they are given is bounded.
 const MAX_NESTING: usize = 100;
@@ -140,23 +139,6 @@ fn schema_file(setting: &Setting, cx: &mut Compilation) -> Option<Text> {
         return None;
     };
     cx.read(locate(path, setting.span, cx), setting.span)
-}
-
-/// Benthos looks in the working directory. A build may run from anywhere, so beside the config will do too.
-pub(super) fn locate(path: &str, at: Span, cx: &Compilation) -> PathBuf {
-    if Path::new(path).exists() { path.into() } else { cx.resolve(path, at) }
-}
-
-/// Text that decides `what` at build time, and so can't hold a `${VAR}`.
-pub(super) fn fixed_text<'s>(setting: &'s Setting, what: &str, cx: &mut Compilation) -> Option<&'s Text> {
-    match &setting.value {
-        Value::Text(text) => return Some(text),
-        Value::Variable(template) => {
-            template.variables().for_each(|variable| cx.report(variable.misplaced(what)))
-        }
-        _ => {}
-    }
-    None
 }
 
 #[cfg(test)]

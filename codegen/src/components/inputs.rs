@@ -4,11 +4,10 @@ use pipesmith_core::duration;
 use quote::quote;
 
 use super::batching::{BATCHING, POLICY};
-use super::caches::require_positive;
+use super::checks::{check_csv_delimiter, require_items, require_positive};
 use super::codec::{self, CODEC, MAX_BUFFER, SCANNER};
-use super::io_checks::{check_csv_delimiter, make_copies, require_items};
 use super::scanners::{ENCODING, LAZY_QUOTES, PARSE_HEADER_ROW, SKIP_ROWS};
-use super::{Component, Field, Kind, Type};
+use super::{Component, Field, Kind, Type, copies};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Value};
@@ -75,7 +74,7 @@ pub const ALL: &[Component] = &[
         .example("inputs: [{stdin: {}}, {file: {paths: [backlog.txt]}}]")
         .finish(|node, cx| {
             require_inputs(node, cx);
-            make_copies(node, "inputs", cx);
+            copies::make(node, "inputs", cx);
         }),
     input("csv", "io::input::csv", "Reads CSV files, and sets `@header` beside what `file` sets.")
         .fields(&[

@@ -1,27 +1,27 @@
 //! The processors that run Bloblang. Each becomes a chain of one step, which a pass may lengthen.
 
-use super::description::{Component, Kind, Type};
+use super::{Component, Type, processor};
 use crate::bloblang::ast::Mapping;
 use crate::graph::chain::{Chain, Site, Step};
 use crate::graph::{Node, Value};
 
 pub const ALL: &[Component] = &[
     MAPPING,
-    processor("bloblang", "The older name of `mapping`.")
+    chained("bloblang", "The older name of `mapping`.")
         .example("root.total = this.price * this.count")
         .finish(|node, _| into_chain(node, Step::Mapping)),
-    processor("mutation", "Edits each message in place with Bloblang; a failure keeps earlier writes.")
+    chained("mutation", "Edits each message in place with Bloblang; a failure keeps earlier writes.")
         .example("root.password = deleted()")
         .finish(|node, _| into_chain(node, Step::Mutation)),
 ];
 
 pub const MAPPING: Component =
-    processor("mapping", "Makes a new message from each with Bloblang; a failure leaves it as it was.")
+    chained("mapping", "Makes a new message from each with Bloblang; a failure leaves it as it was.")
         .example("root.name = this.user.name.uppercase()")
         .finish(|node, _| into_chain(node, Step::Mapping));
 
-const fn processor(name: &'static str, summary: &'static str) -> Component {
-    Component::new(Kind::Processor, name, "processors::chain", summary).settings(Type::Mapping)
+const fn chained(name: &'static str, summary: &'static str) -> Component {
+    processor(name, "processors::chain", summary).settings(Type::Mapping)
 }
 
 fn into_chain(node: &mut Node, step: fn(Site, Mapping) -> Step) {

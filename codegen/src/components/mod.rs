@@ -5,7 +5,9 @@ mod batching;
 mod brokers;
 mod buffers;
 mod caches;
+mod checks;
 mod codec;
+mod copies;
 mod description;
 mod effects;
 mod flow;
@@ -14,7 +16,6 @@ mod formats;
 mod grok;
 mod http;
 mod inputs;
-mod io_checks;
 mod kafka;
 pub mod lacking;
 pub mod mapping;
@@ -57,6 +58,10 @@ const FAMILIES: &[&[Component]] = &[
     mapping::ALL,
     rust::ALL,
 ];
+
+const fn processor(name: &'static str, runtime: &'static str, summary: &'static str) -> Component {
+    Component::new(Kind::Processor, name, runtime, summary)
+}
 
 pub fn all() -> impl Iterator<Item = &'static Component> {
     FAMILIES.iter().copied().flatten()

@@ -3,8 +3,8 @@
 use quote::quote;
 
 use super::batching::BATCHING;
-use super::io_checks::{check_regex, make_copies, require_items};
-use super::{Component, Field, Kind, Type};
+use super::checks::{check_regex, require_items};
+use super::{Component, Field, Kind, Type, copies};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Value};
@@ -70,7 +70,7 @@ pub const ALL: &[Component] = &[
         .example("outputs: [{stdout: {}}, {file: {path: copy.txt}}]")
         .finish(|node, cx| {
             require_items(node, node.settings.field("outputs"), 1, "one output", cx);
-            make_copies(node, "outputs", cx);
+            copies::make(node, "outputs", cx);
             derive_interleaved(node);
         }),
     output("cache", "io::output::cache", "Stores each message in a cache.")

@@ -1,7 +1,6 @@
 //! Scanners.
 
-use super::caches::require_positive;
-use super::io_checks::{check_csv_delimiter, check_regex};
+use super::checks::{check_csv_delimiter, check_regex, require_positive};
 use super::{Component, Field, Kind, Type};
 
 const fn scanner(name: &'static str, runtime: &'static str, summary: &'static str) -> Component {

@@ -6,6 +6,12 @@ use crate::graph::{Node, Value};
 use crate::source::Text;
 
 const NAME: Field = Field::new("name", Type::String, "The topic, which is created if it is missing.");
+pub(super) const START_FROM_OLDEST: Field = Field::new(
+    "start_from_oldest",
+    Type::Bool,
+    "With no saved position, start at the beginning and not the end.",
+)
+.or("true");
 
 pub const ALL: &[Component] = &[
     Component::new(
@@ -22,12 +28,7 @@ pub const ALL: &[Component] = &[
             "What its position is saved under. Empty means the config file's name.",
         )
         .or("''"),
-        Field::new(
-            "start_from_oldest",
-            Type::Bool,
-            "With no saved position, start at the beginning and not the end.",
-        )
-        .or("true"),
+        START_FROM_OLDEST,
     ])
     .example("{name: people}")
     .finish(name_consumer),

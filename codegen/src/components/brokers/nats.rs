@@ -2,8 +2,8 @@
 
 use super::{MAX_IN_FLIGHT, check_schemes};
 use crate::Compilation;
+use crate::components::checks::require_items;
 use crate::components::inputs::AUTO_REPLAY_NACKS;
-use crate::components::io_checks::require_items;
 use crate::components::network::{INCLUDE, NO_TRACING, STRINGS, TLS};
 use crate::components::{Component, Field, Kind, Type};
 use crate::diagnostic::Diagnostic;

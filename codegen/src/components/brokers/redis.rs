@@ -3,8 +3,8 @@
 use super::{MAX_IN_FLIGHT, check_schemes};
 use crate::Compilation;
 use crate::components::batching::BATCHING;
+use crate::components::checks::require_items;
 use crate::components::inputs::AUTO_REPLAY_NACKS;
-use crate::components::io_checks::require_items;
 use crate::components::network::{EXCLUDE, STRINGS, TLS};
 use crate::components::{Component, Field, Kind, Type};
 use crate::graph::Node;

@@ -8,9 +8,8 @@ use expand::{Capture, Patterns};
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
-use super::flow::processor;
-use super::formats::{fixed_text, locate};
-use super::{Component, Field, Type};
+use super::checks::{fixed_text, locate, require_fixed};
+use super::{Component, Field, Type, processor};
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Setting, Value};
@@ -119,6 +118,6 @@ fn pattern_files(setting: &Setting, cx: &mut Compilation) -> Vec<PathBuf> {
 }
 
 fn fixed_bool(setting: &Setting, cx: &mut Compilation) -> bool {
-    fixed_text(setting, DECIDED, cx);
+    require_fixed(setting, DECIDED, cx);
     setting.bool().unwrap_or(true)
 }

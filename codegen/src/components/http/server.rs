@@ -2,7 +2,7 @@
 
 use super::rate_limit;
 use crate::Compilation;
-use crate::components::io_checks::require_items;
+use crate::components::checks::require_items;
 use crate::components::network::{INCLUDE, STRINGS};
 use crate::components::operations::CORS;
 use crate::components::{Component, Field, Kind, Type};

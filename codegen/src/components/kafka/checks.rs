@@ -2,7 +2,7 @@
 
 use super::connection::NO_EFFECT;
 use crate::Compilation;
-use crate::components::io_checks::check_regex;
+use crate::components::checks::check_regex;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Setting, Value};
 

@@ -6,6 +6,7 @@ use quote::quote;
 use crate::Compilation;
 use crate::bloblang::ast::{Expr, ExprKind, Interpolation, Piece, Statement, StatementKind, Target};
 use crate::bloblang::parse_interpolation;
+use crate::components::checks::require_fixed;
 use crate::diagnostic::Diagnostic;
 use crate::env::Template;
 use crate::graph::{Node, Setting, Value};
@@ -78,11 +79,7 @@ pub fn raw(node: &mut Node, cx: &mut Compilation) {
         }
     }
     let dynamic = settings.field("unsafe_dynamic_query");
-    if let Value::Variable(template) = &dynamic.value {
-        template
-            .variables()
-            .for_each(|variable| cx.report(variable.misplaced("whether queries are interpolated")));
-    }
+    require_fixed(dynamic, "whether queries are interpolated", cx);
     let is_dynamic = dynamic.bool() == Some(true);
     read_query(settings.field_mut("query"), is_dynamic, cx);
     if let Value::List(items) = &mut settings.field_mut("queries").value {

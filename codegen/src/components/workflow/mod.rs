@@ -2,9 +2,8 @@
 
 mod paths;
 
-use super::flow::{processor, require_processors};
-use super::formats::fixed_text;
-use super::{Component, Field, Kind, Type};
+use super::checks::{fixed_text, require_processors};
+use super::{Component, Field, Kind, Type, processor};
 use crate::Compilation;
 use crate::diagnostic::{Diagnostic, quoted_list};
 use crate::graph::{Node, Setting, Value};

@@ -1,28 +1,13 @@
 //! The places in a message that a mapping reads and writes, as far as its text tells.
 
 use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Mapping, Statement, StatementKind, Target};
+use crate::bloblang::library::{Given, Passed};
 
 /// The first segment says whether the rest is in the content or in the metadata.
 pub type Path = Vec<String>;
 
 const CONTENT: &str = "content";
 const METADATA: &str = "metadata";
-
-/// The methods whose argument sees an element, or an error, as `this`.
-const REBINDING: &[&str] = &[
-    "all",
-    "any",
-    "catch",
-    "filter",
-    "find_all_by",
-    "find_by",
-    "fold",
-    "map_each",
-    "map_each_key",
-    "sort",
-    "sort_by",
-    "unique",
-];
 
 pub fn written(mapping: &Mapping) -> Vec<Path> {
     let mut paths = Vec::new();
@@ -105,7 +90,7 @@ impl<'m> Reads<'m> {
         let name = call.builtin.name;
         let target = call.target.as_ref().and_then(|target| self.follow(target, this));
         for argument in call.arguments.iter().flatten() {
-            let keeps_this = !REBINDING.contains(&name) || matches!(argument.kind, ExprKind::Lambda(..));
+            let keeps_this = !rebinds_this(call) || matches!(argument.kind, ExprKind::Lambda(..));
             self.note(argument, this.filter(|_| keeps_this));
         }
         let text = match call.arguments.first().and_then(|first| first.as_ref()?.as_literal()) {
@@ -134,6 +119,13 @@ impl<'m> Reads<'m> {
             self.statements(&map.statements, this);
         }
     }
+}
+
+/// Whether its query sees, as `this`, something that has no path of its own: an element, or an error.
+fn rebinds_this(call: &Call) -> bool {
+    call.builtin.parameters.iter().any(|parameter| {
+        matches!(parameter.passed, Passed::Query(given) if !matches!(given, Given::Unchanged | Given::Target))
+    })
 }
 
 #[cfg(test)]
