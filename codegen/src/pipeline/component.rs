@@ -5,7 +5,6 @@ use crate::components::{self, Component, Kind, lacking};
 use crate::diagnostic::Diagnostic;
 use crate::graph::Node;
 use crate::source::Text;
-use crate::templates;
 use crate::yaml::Yaml;
 
 impl Reader<'_> {
@@ -42,48 +41,6 @@ impl Reader<'_> {
             finish(&mut node, self.cx);
         }
         Some(node)
-    }
-
-    /// Reads what a template makes, with the keys that stand beside the template's name.
-    fn template_component(
-        &mut self,
-        index: usize,
-        name: &Text,
-        settings: &Yaml,
-        whole: &Yaml,
-        place: Place,
-    ) -> Option<Node> {
-        const MAX_DEPTH: usize = 20;
-        if self.template_depth >= MAX_DEPTH {
-            self.cx.error(
-                name.span(),
-                format!("templates use one another deeper than the limit of {MAX_DEPTH}"),
-            );
-            return None;
-        }
-        let label = whole.get("label").and_then(Yaml::as_str).unwrap_or_default();
-        let made = templates::expand(index, settings, label, name.span(), self.cx)?;
-        let mut entries = made.expect_map("what the template makes", self.cx)?.to_vec();
-        let kind = self.cx.templates.all[index].kind;
-        for (key, value) in whole.as_map()?.iter().filter(|(key, _)| key.as_str() != name.as_str()) {
-            let inner = entries
-                .iter()
-                .position(|(other, _)| other.as_str() == key.as_str())
-                .map(|at| entries.remove(at).1);
-            let value = match (inner.as_ref().and_then(Yaml::as_list), value.as_list()) {
-                // The template's own processors are the nearer to the outside world.
-                (Some(inner), Some(outer)) if kind == Kind::Input => {
-                    Yaml::list([inner, outer].concat(), value.span)
-                }
-                (Some(inner), Some(outer)) => Yaml::list([outer, inner].concat(), value.span),
-                _ => value.clone(),
-            };
-            entries.push((key.clone(), value));
-        }
-        self.template_depth += 1;
-        let node = self.component(&Yaml::map(entries, whole.span), kind, place);
-        self.template_depth -= 1;
-        node
     }
 
     pub(crate) fn processors(&mut self, yaml: &Yaml, place: Place) -> Option<Vec<Node>> {

@@ -5,6 +5,7 @@ mod overrides;
 mod resources;
 mod rust;
 mod setting;
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -47,17 +48,22 @@ pub(crate) fn assembled(config: &Yaml, cx: &mut Compilation) -> Yaml {
     resources::add_files(overrides::apply(config, cx), cx)
 }
 
+/// Reads YAML as the descriptions say. Its methods give `None` once they have reported an error.
 pub(crate) struct Reader<'a> {
     cx: &'a mut Compilation,
     labels: HashMap<String, Span>,
-    /// How many templates are being expanded, one inside another.
-    template_depth: usize,
+    nesting: template::Nesting,
     resources: resources::Declared,
 }
 
 impl<'a> Reader<'a> {
     pub(crate) fn new(cx: &'a mut Compilation) -> Self {
-        Self { cx, labels: HashMap::new(), template_depth: 0, resources: resources::Declared::default() }
+        Self {
+            cx,
+            labels: HashMap::new(),
+            nesting: template::Nesting::default(),
+            resources: resources::Declared::default(),
+        }
     }
 }
 
@@ -70,6 +76,7 @@ pub(crate) struct Place<'a> {
     pub span: Span,
     /// As Benthos reports it, such as `pipeline.processors.0.try.1`.
     pub path: &'a str,
+    /// False within a default.
     pub written: bool,
 }
 

@@ -201,6 +201,7 @@ impl Reader<'_> {
         template.as_constant().map(|constant| Text::at(constant, text.span()))
     }
 
+    /// Reports a `${VAR}` that stands where `what`, which is structure, is expected.
     pub(super) fn refuse_variable(&mut self, yaml: &Yaml, what: &str) -> Option<()> {
         yaml.text().map_or(Some(()), |text| self.constant(text, what).map(drop))
     }
@@ -212,6 +213,7 @@ pub(crate) fn all<T>(items: impl Iterator<Item = Option<T>>) -> Option<Vec<T>> {
     items.into_iter().collect()
 }
 
+/// A description's default, blamed on `span`. Panics if it is not YAML, so it is not for users' text.
 pub(crate) fn parse_default(default: &str, span: Span) -> Yaml {
     let (mut scratch, text) = Compilation::for_text("default", default);
     let yaml =

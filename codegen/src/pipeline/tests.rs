@@ -99,3 +99,39 @@ fn every_description_has_an_example_that_checks() {
         assert!(found.is_empty(), "{source}\n{found:#?}");
     }
 }
+
+#[test]
+fn a_codec_may_hold_any_character() {
+    let source = r#"input: {stdin: {codec: "delim:\x7f\x80\uFFFE"}}"#;
+    let root = read_with(source, Options::default()).1.unwrap().stream.unwrap().root;
+    let scanner = root.field("input").component().unwrap().settings.field("scanner").component().unwrap();
+    assert_eq!(scanner.settings.field("custom_delimiter").text(), Some("\x7f\u{80}\u{fffe}"));
+}
+
+#[test]
+fn the_copies_of_nested_brokers_are_bounded_together() {
+    let copied = |copies: u32, output: &str| format!("{{broker: {{copies: {copies}, outputs: [{output}]}}}}");
+    let found = |copies| messages(&format!("output: {}", copied(copies, &copied(1024, "{drop: {}}"))));
+    assert_eq!(found(2), [""; 0]);
+    assert_eq!(
+        found(1024),
+        [
+            "these copies come to more than the limit of 65536 components; the copies of nested brokers multiply"
+        ]
+    );
+    assert_eq!(found(0), ["`copies` must be from 1 to 1024"]);
+}
+
+#[test]
+fn a_template_that_uses_itself_twice_is_refused_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("twice.yaml");
+    std::fs::write(&path, "{name: twice, type: processor, mapping: root = this}").unwrap();
+    let (mut cx, text) = Compilation::for_text("flow.yaml", "pipeline: {processors: [{twice: {}}]}");
+    crate::templates::load(&path, &mut cx).unwrap();
+    let answer = r#"{"config": {"try": [{"twice": {}}, {"twice": {}}]}}"#;
+    cx.templates.render = Some(Box::new(move |_| Ok(answer.to_owned())));
+    assert!(crate::check_text(&text, &mut cx).is_none());
+    let found: Vec<_> = cx.diagnostics.iter().map(|found| found.message.as_str()).collect();
+    assert_eq!(found, ["templates use one another deeper than the limit of 20"]);
+}

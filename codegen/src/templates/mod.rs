@@ -133,6 +133,14 @@ impl Templates {
     pub(crate) fn find(&self, kind: Kind, name: &str) -> Option<usize> {
         self.all.iter().position(|template| template.kind == kind && template.name.as_str() == name)
     }
+
+    /// Asks the [`renderer`] what a template's mapping makes of these fields.
+    fn ask(&self, index: usize, label: &str, fields: &Value) -> Result<Value, String> {
+        let render = self.render.as_ref().ok_or("templates need the `pipesmith` command")?;
+        let line = render(&json!({"template": index, "label": label, "fields": fields}).to_string())?;
+        let answer: Value = serde_json::from_str(&line).map_err(|_| "its mapping gives no config")?;
+        answer["error"].as_str().map_or_else(|| Ok(answer["config"].clone()), |error| Err(error.to_owned()))
+    }
 }
 
 /// The component that a template makes of these settings, all of it blamed on `at`.
@@ -145,25 +153,25 @@ pub(crate) fn expand(
 ) -> Option<Yaml> {
     let template = cx.templates.all[index].clone();
     let fields = template.arguments(settings, at, cx)?;
-    let request = json!({"template": index, "label": label, "fields": fields}).to_string();
-    let render =
-        cx.templates.render.as_ref().ok_or_else(|| "templates need the `pipesmith` command".to_owned());
-    let config = render.and_then(|render| render(&request)).and_then(|line| {
-        let answer: Value = serde_json::from_str(&line).map_err(|_| "its mapping gives no config")?;
-        answer["error"].as_str().map_or_else(|| Ok(answer["config"].clone()), |error| Err(error.to_owned()))
-    });
-    let failed = |cause| Diagnostic::error(at, format!("the template `{}` failed: {cause}", template.name));
-    let config =
-        config.map_err(|cause| cx.report(failed(cause).also(template.mapping.span(), "its mapping"))).ok()?;
-    // A variable is still unresolved here, which is right only if the mapping merely passed it on.
-    let (given, made) = (Text::at(&fields.to_string(), at), config.to_string());
-    for (place, _) in
-        env::references(given.as_str()).filter(|(place, _)| !made.contains(&given.as_str()[place.clone()]))
-    {
-        let lost = env::Template::parse(&given, place, cx);
+    let config = match cx.templates.ask(index, label, &fields) {
+        Ok(config) => config,
+        Err(cause) => {
+            let error = Diagnostic::error(at, format!("the template `{}` failed: {cause}", template.name));
+            cx.report(error.also(template.mapping.span(), "its mapping"));
+            return None;
+        }
+    };
+    report_lost_variables(&Text::at(&fields.to_string(), at), &config.to_string(), cx);
+    Some(Yaml::from_json(&config, at))
+}
+
+/// A mapping sees a variable unresolved, which is right only if it merely passes the variable on.
+fn report_lost_variables(given: &Text, made: &str, cx: &mut Compilation) {
+    let places = env::references(given.as_str()).map(|(place, _)| place);
+    for place in places.filter(|place| !made.contains(&given.as_str()[place.clone()])) {
+        let lost = env::Template::parse(given, place, cx);
         lost.variables().for_each(|variable| cx.report(variable.misplaced("what the template makes")));
     }
-    Some(Yaml::from_json(&config, at))
 }
 
 /// Runs the `tests` of every template, reporting each that fails.
