@@ -1,6 +1,6 @@
 //! Optimisations. None of them changes a byte that is written, or an error.
 //!
-//! [`run`] rewrites the graph. The others are analyses that the emitter asks for as it goes.
+//! [`run`] rewrites the graph. The public modules are analyses that the emitter asks for as it goes.
 
 pub mod effects;
 mod fuse;

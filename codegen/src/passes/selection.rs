@@ -11,6 +11,10 @@ use crate::bloblang::ast::{
 use crate::bloblang::library::{Given, Passed};
 use crate::graph::chain::Step;
 
+/// What lies deeper is decoded whole. The emitted selection nests as deep as its paths, and nothing
+/// else bounds the path in `json("a.b")`.
+const MAX_DEPTH: usize = 32;
+
 /// Sorted paths, of which none begins another. The index of each is its slot.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Selection {
@@ -76,6 +80,7 @@ pub fn json_path(call: &Call) -> Option<Vec<&str>> {
 #[derive(Default)]
 struct Reads {
     paths: BTreeSet<Vec<String>>,
+    /// Those that are read by steps which only some messages take.
     occasional: BTreeSet<Vec<String>>,
     /// All of the payload is parsed anyway, so a selection would only scan it twice.
     whole: bool,
@@ -198,8 +203,8 @@ impl Reads {
 
     fn read(&mut self, segments: &[&str]) {
         // What follows a `*` is looked up in each item, so the array is needed whole.
-        let path: Vec<_> =
-            segments.iter().take_while(|key| **key != "*").map(|key| (*key).to_owned()).collect();
+        let keys = segments.iter().take(MAX_DEPTH).take_while(|key| **key != "*");
+        let path: Vec<_> = keys.map(|key| (*key).to_owned()).collect();
         self.whole |= path.is_empty();
         self.paths.insert(path);
     }

@@ -105,6 +105,12 @@ fn a_selection_holds_the_shortest_paths_that_are_read_from_the_payload() {
 }
 
 #[test]
+fn only_the_start_of_a_very_long_path_is_selected() {
+    let mapping = parsed(&format!("root = json(\"{}\")", ["a"; 1000].join(".")));
+    assert_eq!(Selection::of_mapping(&mapping).paths, [["a"; 32]]);
+}
+
+#[test]
 fn a_chain_selects_until_the_payload_is_replaced() {
     let selected = |list| dotted(&Selection::of_steps(&last_chain(list, "").steps).paths);
     assert_eq!(selected("[{mapping: meta k = a}, {mapping: root.x = b}, {mapping: this | c}]"), "a b");
