@@ -39,6 +39,7 @@ pub fn program(graph: &Graph, page: Option<Diagram>, cx: &mut Compilation) -> Ge
     emitter.finish()
 }
 
+/// Gathers a program's items, and what they need linked.
 pub struct Emitter<'a> {
     pub cx: &'a mut Compilation,
     pub optimize: bool,
@@ -131,6 +132,17 @@ impl<'a> Emitter<'a> {
         quote!(pipesmith::host::env::expand(&[#(#parts),*]))
     }
 
+    /// An expression of type `String`, which may use `?`.
+    fn string(&mut self, template: &Template) -> TokenStream {
+        match template.as_constant() {
+            Some(text) => quote!(String::from(#text)),
+            None => {
+                let expanded = self.template(template);
+                quote!(#expanded?)
+            }
+        }
+    }
+
     /// Items that the user wrote. They keep their text, so that rustc's errors can be traced back.
     pub fn verbatim(&mut self, rust: &Text) -> TokenStream {
         self.verbatim.push(rust.clone());
@@ -163,6 +175,7 @@ fn list(items: impl IntoIterator<Item = TokenStream>) -> TokenStream {
     })
 }
 
+/// An expression of type `Option<T>`.
 pub fn optional(value: Option<TokenStream>) -> TokenStream {
     value.map_or_else(|| quote!(None), |value| quote!(Some(#value)))
 }

@@ -5,7 +5,6 @@ use quote::{ToTokens, format_ident, quote};
 
 use super::{Emitter, identifier, list, operations, optional};
 use crate::components::{Field, Presence, Type};
-use crate::env::Template;
 use crate::graph::chain::Site;
 use crate::graph::{Node, Setting, Value};
 
@@ -76,7 +75,11 @@ pub(super) fn setting(emitter: &mut Emitter, setting: &Setting, ty: Type, place:
                 _ => quote!(String::from(#text)),
             }
         }
-        (Value::Variable(template), _) => variable(emitter, template, ty, path),
+        (Value::Variable(template), Type::String) => emitter.string(template),
+        (Value::Variable(template), _) => {
+            let text = emitter.string(template);
+            parsed(quote!(&#text), ty, path)
+        }
         (Value::Interpolation(interpolation), _) => super::bloblang::interpolation(emitter, interpolation),
         (Value::Mapping(mapping), _) => super::bloblang::mapping(emitter, mapping),
         (Value::Chain(chain), _) => super::bloblang::chain(emitter, chain),
@@ -93,10 +96,7 @@ pub(super) fn setting(emitter: &mut Emitter, setting: &Setting, ty: Type, place:
         }
         (Value::Map(entries), Type::Map(value_type)) => {
             let entries = entries.iter().map(|(key, value)| {
-                let key = match key.as_constant() {
-                    Some(key) => quote!(String::from(#key)),
-                    None => variable(emitter, key, Type::String, path),
-                };
+                let key = emitter.string(key);
                 let value = self::setting(emitter, value, *value_type, place);
                 quote!((#key, #value))
             });
@@ -131,6 +131,7 @@ fn object(
     quote!(#ty { #(#fields),* })
 }
 
+/// An optional field whose variable is empty at the start is `None`, as it is when written empty.
 fn field(emitter: &mut Emitter, value: &Setting, field: &Field, place: Place) -> TokenStream {
     match (field.presence, &value.value) {
         (Presence::Optional, Value::Variable(template)) if !matches!(field.ty, Type::String) => {
@@ -141,14 +142,6 @@ fn field(emitter: &mut Emitter, value: &Setting, field: &Field, place: Place) ->
             optional((!value.is_absent()).then(|| setting(emitter, value, field.ty, place)))
         }
         _ => setting(emitter, value, field.ty, place),
-    }
-}
-
-fn variable(emitter: &mut Emitter, template: &Template, ty: Type, path: &str) -> TokenStream {
-    let text = emitter.template(template);
-    match ty {
-        Type::String => quote!(#text?),
-        _ => parsed(quote!(&#text?), ty, path),
     }
 }
 

@@ -111,6 +111,7 @@ pub(super) fn metered(
     quote!(pipesmith::pipeline::metered::#meter(#built, #counted))
 }
 
+/// Whether a processor's only failures are those of the processors that it holds.
 fn only_passes_on_errors(node: &Node) -> bool {
     let mut has_children = false;
     node.visit(&mut |setting| has_children |= !setting.processors().is_empty());

@@ -14,6 +14,7 @@ pub use service::Dataflow;
 use crate::source::Span;
 use crate::types::Types;
 
+/// A pipeline file gives a `stream`, and a dataflow file a `dataflow`; none gives both.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
     pub types: Types,

@@ -249,8 +249,11 @@ impl Service {
     /// What metrics call one of its steps.
     pub fn site_of(&self, step: &Step) -> Site {
         let index = self.all_steps().take_while(|&other| !std::ptr::eq(other, step)).count();
-        let name = Operator::ALL[step.operator as usize].0;
-        Site { name, label: step.name.clone(), path: format!("{}.steps.{index}", self.path()) }
+        Site {
+            name: step.operator.name(),
+            label: step.name.clone(),
+            path: format!("{}.steps.{index}", self.path()),
+        }
     }
 
     /// Those of its sources and sinks too.
@@ -266,7 +269,7 @@ impl Service {
 }
 
 impl Operator {
-    /// Each after its name in YAML. The first four are the transforms.
+    /// Each after its name in YAML, in the order of the variants. The first four are the transforms.
     pub const ALL: [(&str, Self); 8] = [
         ("map", Self::Map),
         ("filter", Self::Filter),
@@ -277,6 +280,10 @@ impl Operator {
         ("assign-timestamp", Self::AssignTimestamp),
         ("flush", Self::Flush),
     ];
+
+    pub fn name(self) -> &'static str {
+        Self::ALL[self as usize].0
+    }
 
     /// Whether later steps get what it returns, rather than what it was given.
     pub fn makes_records(self) -> bool {
@@ -296,7 +303,7 @@ impl Operator {
 
 impl std::fmt::Display for Operator {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(Self::ALL[*self as usize].0)
+        f.write_str(self.name())
     }
 }
 

@@ -63,13 +63,7 @@ pub fn interpolation(emitter: &mut Emitter, interpolation: &Interpolation) -> To
         prefix.parts.extend_from_slice(&text.parts);
         rest = others;
     }
-    let prefix = match prefix.as_constant() {
-        Some(text) => quote!(String::from(#text)),
-        None => {
-            let text = emitter.template(&prefix);
-            quote!(#text?)
-        }
-    };
+    let prefix = emitter.string(&prefix);
     let ty = emitter.runtime("bloblang::Interpolation");
     if rest.is_empty() {
         return quote!(#ty::constant(#prefix));

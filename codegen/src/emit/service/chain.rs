@@ -8,6 +8,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::scope::ServiceScopes;
+use super::spread::Spread;
 use super::step;
 use crate::emit::types::rust_type;
 use crate::emit::{Emitter, operations};
@@ -46,15 +47,16 @@ pub(super) fn emit<'a>(
     emitter: &mut Emitter,
     service: &'a Service,
     dataflow: &Dataflow,
-    by_key: bool,
+    spread: Spread,
 ) -> Functions<'a> {
     let mut chains = Chains { emitter, service, dataflow, scopes: ServiceScopes::default() };
     let position = |operator| service.steps.iter().position(|step| step.operator == operator);
     let (steps, flush) = service.steps.split_at(position(Operator::Flush).unwrap_or(service.steps.len()));
     let partition = position(Operator::AssignKey).unwrap_or(steps.len());
     let (before, within) = steps.split_at(partition);
-    let sinks =
-        chains.sinks(if flush.is_empty() && !within.is_empty() { Access::Keyed } else { Access::Whole });
+    let sinks_are_in_partition = flush.is_empty() && !within.is_empty();
+    let sinks = chains.sinks(if sinks_are_in_partition { Access::Keyed } else { Access::Whole });
+    // With a `flush`, the sinks get its results, and a record goes no further than the steps.
     let (flush, mut rest) = match flush.first() {
         Some(step) => (Some(chains.flush(step, sinks)), Rest::nothing()),
         None => (None, sinks),
@@ -62,9 +64,11 @@ pub(super) fn emit<'a>(
     let mut resume = None;
     if let [assign_key, keyed @ ..] = within {
         rest = chains.steps(keyed, Access::Keyed, rest);
-        rest = match by_key {
-            true => chains.routable(assign_key, rest, &mut resume),
-            false => chains.step(assign_key, Access::Whole, rest),
+        (rest, resume) = if spread == Spread::ByKey {
+            let (rest, resume) = chains.routable(assign_key, rest);
+            (rest, Some(resume))
+        } else {
+            (chains.step(assign_key, Access::Whole, rest), None)
         };
     }
     if service.window.is_some() {
@@ -173,23 +177,24 @@ impl Chains<'_, '_> {
         name
     }
 
-    /// An `assign-key` whose partition may run on another copy, which then calls `resume`.
-    fn routable(&mut self, assign_key: &Step, rest: Rest, resume: &mut Option<Ident>) -> Rest {
+    /// An `assign-key` whose partition may run on another copy, and the function that such a copy resumes with.
+    fn routable(&mut self, assign_key: &Step, rest: Rest) -> (Rest, Ident) {
         let keyed = self.function("keyed", assign_key.span, &assign_key.signature.input.ty, rest.body);
-        let name = resume.insert(self.emitter.name("resume", assign_key.span));
+        let resume = self.emitter.name("resume", assign_key.span);
         self.emitter.item(quote! {
-            fn #name(key: Option<&[u8]>, packed: &[u8], timestamp: i64, out: &mut flow::Outputs) -> records::Result<()> {
+            fn #resume(key: Option<&[u8]>, packed: &[u8], timestamp: i64, out: &mut flow::Outputs) -> records::Result<()> {
                 #keyed(key, records::unpack(packed)?, timestamp, out)
             }
         });
         let call = self.call(assign_key, Access::Whole, true);
-        Rest::reading(quote! {
+        let rest = Rest::reading(quote! {
             let state_key = #call;
             if out.routes() {
                 return out.route(state_key, key, |buffer| records::pack(&value, buffer));
             }
             flow::partition(state_key, || #keyed(key, value, timestamp, out))
-        })
+        });
+        (rest, resume)
     }
 
     /// Hands the record to every sink.
@@ -221,7 +226,12 @@ impl Chains<'_, '_> {
     }
 
     fn step(&mut self, step: &Step, access: Access, Rest { body: rest, reads_value }: Rest) -> Rest {
-        let call = self.call(step, access, reads_value && !step.operator.makes_records());
+        let keeps_value = match step.operator {
+            // `in_windows` takes the value, whether or not the rest reads it.
+            Operator::AssignTimestamp => true,
+            operator => reads_value && !operator.makes_records(),
+        };
+        let call = self.call(step, access, keeps_value);
         let (made, rekey) = match step.signature.output_key {
             Some(_) => (
                 quote!((key, value)),
@@ -243,7 +253,7 @@ impl Chains<'_, '_> {
         })
     }
 
-    /// An expression for what a step returns.
+    /// An expression for what a step returns. With `keeps_value`, `value` can still be used after it.
     fn call(&mut self, step: &Step, access: Access, keeps_value: bool) -> TokenStream {
         let call = self.uncounted_call(step, access, keeps_value);
         let Some(tally) = operations::tally(self.emitter, &self.service.site_of(step), step.span) else {
@@ -295,4 +305,30 @@ fn send(topic: &Topic, number: usize) -> TokenStream {
         Converter::Raw => quote!(records::Raw::write_raw),
     };
     quote!(out.send(#number, #key, |buffer| { #write(&value, buffer); Ok(()) }))
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::Compilation;
+
+    #[test]
+    fn a_window_without_a_partition_keeps_the_value_that_it_is_given() {
+        let file = "apiVersion: 0.6.0
+meta: {name: a, version: 0.1.0, namespace: b}
+topics:
+  words: {schema: {value: {type: string, converter: raw}}}
+  ticks: {schema: {value: {type: string, converter: raw}}}
+services:
+  tick:
+    sources: [{type: topic, id: words}]
+    window:
+      tumbling: {duration: 1s}
+      assign-timestamp: {run: 'fn at(word: String, time: i64) -> Result<i64> { Ok(time) }'}
+      flush: {run: 'fn tick() -> Result<String> { Ok(String::new()) }'}
+    sinks: [{type: topic, id: ticks}]";
+        let (mut cx, text) = Compilation::for_text("a.yaml", file);
+        let graph = crate::check_text(&text, &mut cx).unwrap_or_else(|| panic!("{}", cx.render(false)));
+        let source = crate::compile(graph, &mut cx).source().text;
+        assert!(source.contains("call_at(value.clone(), timestamp)"), "{source}");
+    }
 }

@@ -8,13 +8,13 @@ mod step;
 
 use std::time::Duration;
 
-use proc_macro2::{Literal, TokenStream};
+use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
+use self::spread::Spread;
 use super::{Emitter, list, operations, optional, rust, types};
 use crate::Kafka;
-use crate::env::Template;
-use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Window};
+use crate::graph::service::{Body, Dataflow, Origin, Service, Source, Start, State, Tuning, Window};
 use crate::types::{Shape, Types};
 
 /// The body of `main`.
@@ -24,7 +24,7 @@ pub fn main(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) -> Tok
     link(emitter, dataflow, declared);
     package::emit_all(emitter, dataflow);
     let services = list(dataflow.services.iter().map(|each| service(emitter, each, dataflow)));
-    let topics = list(dataflow.topics.iter().map(|topic| text(emitter, &topic.name)));
+    let topics = list(dataflow.topics.iter().map(|topic| emitter.string(&topic.name)));
     let operations = operations::start(emitter, None);
     let count_steps = emitter.shown.metrics.then(|| {
         let tallies = operations::take_tallies(emitter);
@@ -76,14 +76,14 @@ fn link(emitter: &mut Emitter, dataflow: &Dataflow, declared: &Types) {
 
 fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> TokenStream {
     // Only a cluster can spread the work, so no other executable carries the code for it.
-    let spread = emitter.cx.options.kafka.map_or(spread::Spread::Never, |_| spread::of(service, dataflow));
-    let functions = chain::emit(emitter, service, dataflow, spread == spread::Spread::ByKey);
-    let (spread, tuning) = (spread::emit(spread, functions.resume.as_ref()), spread::tuning(service));
+    let spread = emitter.cx.options.kafka.map_or(Spread::Never, |_| spread::of(service, dataflow));
+    let functions = chain::emit(emitter, service, dataflow, spread);
+    let (spread, tuning) = (spread::emit(spread, functions.resume.as_ref()), tuning(service));
     let sources: Vec<_> =
         functions.sources.iter().map(|(each, handler)| source(emitter, each, handler)).collect();
     let topics = service.sinks.iter().filter_map(|sink| sink.topic.as_ref());
-    let sinks: Vec<_> = topics.map(|topic| text(emitter, &topic.name)).collect();
-    let dead_letter = optional(service.dead_letter.as_ref().map(|name| text(emitter, name)));
+    let sinks: Vec<_> = topics.map(|topic| emitter.string(&topic.name)).collect();
+    let dead_letter = optional(service.dead_letter.as_ref().map(|name| emitter.string(name)));
     let states = service.states.iter().filter(|each| each.from.is_none()).map(state);
     let borrowed = service.states.iter().filter_map(|State { declaration, from }| {
         let (service, state) = (from.as_ref()?, &declaration.name);
@@ -106,7 +106,7 @@ fn service(emitter: &mut Emitter, service: &Service, dataflow: &Dataflow) -> Tok
     }
 }
 
-fn source(emitter: &mut Emitter, source: &Source, handler: &proc_macro2::Ident) -> TokenStream {
+fn source(emitter: &mut Emitter, source: &Source, handler: &Ident) -> TokenStream {
     match &source.origin {
         Origin::Topic(topic) => {
             let (position, value) = match topic.start {
@@ -114,11 +114,11 @@ fn source(emitter: &mut Emitter, source: &Source, handler: &proc_macro2::Ident) 
                 Start::End(value) => (quote!(End), value),
                 Start::Offset(value) => (quote!(Offset), value),
             };
-            let (name, value) = (text(emitter, &topic.name), Literal::u64_unsuffixed(value));
+            let (name, value) = (emitter.string(&topic.name), Literal::u64_unsuffixed(value));
             quote!(flow::Source::topic(#name, flow::Start::#position(#value), #handler))
         }
         Origin::Schedule { cron } => {
-            let (name, cron) = (source.id.as_str(), text(emitter, cron));
+            let (name, cron) = (source.id.as_str(), emitter.string(cron));
             quote!(flow::Source::schedule(#name, &#cron, #handler)?)
         }
     }
@@ -132,7 +132,7 @@ fn state(State { declaration, .. }: &State) -> TokenStream {
     quote!(flow::State::row::<#row>(#name, #ttl))
 }
 
-fn window(timing: Window, flush: Option<proc_macro2::Ident>) -> TokenStream {
+fn window(timing: Window, flush: Option<Ident>) -> TokenStream {
     let [length, slide, offset, grace] =
         [timing.duration, timing.slide, timing.offset, timing.grace].map(duration);
     let (idleness, flush) =
@@ -142,18 +142,26 @@ fn window(timing: Window, flush: Option<proc_macro2::Ident>) -> TokenStream {
     }
 }
 
+/// A service has one consumer and one producer, so of its topics the first with a setting decides.
+fn tuning(service: &Service) -> TokenStream {
+    let mut read = service.sources.iter().filter_map(|source| match &source.origin {
+        Origin::Topic(topic) => topic.tuning.max_bytes,
+        Origin::Schedule { .. } => None,
+    });
+    let written = || service.sinks.iter().filter_map(|sink| Some(sink.topic.as_ref()?.tuning));
+    let first = |setting: fn(Tuning) -> Option<u64>| written().find_map(setting);
+    let [max_bytes, batch_size, linger_ms, timeout_ms] =
+        [read.next(), first(|it| it.batch_size), first(|it| it.linger_ms), first(|it| it.timeout_ms)]
+            .map(|number| optional(number.map(Literal::u64_unsuffixed).map(|number| quote!(#number))));
+    let compression = optional(written().find_map(|tuning| tuning.compression).map(|codec| quote!(#codec)));
+    quote! {
+        flow::Tuning {
+            max_bytes: #max_bytes, batch_size: #batch_size, linger_ms: #linger_ms, timeout_ms: #timeout_ms, compression: #compression,
+        }
+    }
+}
+
 fn duration(duration: Duration) -> TokenStream {
     let millis = Literal::u128_unsuffixed(duration.as_millis());
     quote!(::std::time::Duration::from_millis(#millis))
-}
-
-/// An expression of type `String`, which may use `?`.
-fn text(emitter: &mut Emitter, template: &Template) -> TokenStream {
-    match template.as_constant() {
-        Some(text) => quote!(String::from(#text)),
-        None => {
-            let expanded = emitter.template(template);
-            quote!(#expanded?)
-        }
-    }
 }

@@ -1,16 +1,18 @@
-//! Works out how far a service's work can be divided among copies, and how it tunes their clients.
+//! Works out how far a service's work can be divided among copies.
 
-use proc_macro2::{Ident, Literal, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
-use crate::emit::optional;
-use crate::graph::service::{Body, Dataflow, Operator, Origin, Service, Step, Tuning};
+use crate::graph::service::{Body, Dataflow, Operator, Origin, Service, Step};
 use crate::types::names;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Spread {
+    /// One copy does it all, and the others stand by.
     Never,
+    /// It has no state, so copies share the partitions of its sources.
     ByPartition,
+    /// Its state is reached only by its partition's key, so records are routed to the key's copy.
     ByKey,
 }
 
@@ -37,7 +39,8 @@ pub(super) fn of(service: &Service, dataflow: &Dataflow) -> Spread {
     if reads_every_key { Spread::Never } else { Spread::ByKey }
 }
 
-/// Rust that is not in the file may call anything.
+/// Whether a step names one of `functions`, other than as a field. Rust that is not in the file may
+/// call anything.
 fn may_call(step: &Step, functions: &[String]) -> bool {
     fn names(tokens: TokenStream, functions: &[String]) -> bool {
         let mut is_field = false;
@@ -69,25 +72,6 @@ pub(super) fn emit(spread: Spread, resume: Option<&Ident>) -> TokenStream {
         (Spread::ByKey, Some(resume)) => quote!(flow::Spread::ByKey(#resume)),
         (Spread::ByPartition, _) => quote!(flow::Spread::ByPartition),
         _ => quote!(flow::Spread::Never),
-    }
-}
-
-/// A service has one consumer and one producer, so of its topics the first with a setting decides.
-pub(super) fn tuning(service: &Service) -> TokenStream {
-    let mut read = service.sources.iter().filter_map(|source| match &source.origin {
-        Origin::Topic(topic) => topic.tuning.max_bytes,
-        Origin::Schedule { .. } => None,
-    });
-    let written = || service.sinks.iter().filter_map(|sink| Some(sink.topic.as_ref()?.tuning));
-    let first = |setting: fn(Tuning) -> Option<u64>| written().find_map(setting);
-    let [max_bytes, batch_size, linger_ms, timeout_ms] =
-        [read.next(), first(|it| it.batch_size), first(|it| it.linger_ms), first(|it| it.timeout_ms)]
-            .map(|number| optional(number.map(Literal::u64_unsuffixed).map(|number| quote!(#number))));
-    let compression = optional(written().find_map(|tuning| tuning.compression).map(|codec| quote!(#codec)));
-    quote! {
-        flow::Tuning {
-            max_bytes: #max_bytes, batch_size: #batch_size, linger_ms: #linger_ms, timeout_ms: #timeout_ms, compression: #compression,
-        }
     }
 }
 
