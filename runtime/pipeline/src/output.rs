@@ -16,9 +16,10 @@ pub trait Output: Send + Sync {
     fn write(&self, messages: Vec<Message>, ack: Ack);
 
     /// As [`Self::write`], for a source that [is read in turns](crate::turn). Only an output that hands
-    /// each chunk straight on, whole, may hand the turn on with it.
-    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, _: Turn) {
+    /// each chunk straight on, whole, may hand the turn on with it. Any other keeps it until the chunk is taken.
+    fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
         self.write(messages, ack);
+        drop(turn);
     }
 
     /// Whether it can refuse a message with [`crate::Cause::Transient`]. If not, nobody keeps copies to send again.
@@ -40,22 +41,22 @@ pub fn processed(output: Box<dyn Output>, processors: Processors) -> Box<dyn Out
     if processors.is_empty() {
         output
     } else {
-        Box::new(Processed { processors, turn: Mutex::new(()), output })
+        Box::new(Processed { processors, ordered: Mutex::new(()), output })
     }
 }
 
 struct Processed {
     processors: Processors,
     /// Held while steps that share state run.
-    turn: Mutex<()>,
+    ordered: Mutex<()>,
     output: Box<dyn Output>,
 }
 
 impl Output for Processed {
     fn write(&self, mut messages: Vec<Message>, ack: Ack) {
-        let turn = self.processors.has_ordered_steps().then(|| lock(&self.turn));
+        let ordered = self.processors.has_ordered_steps().then(|| lock(&self.ordered));
         reply::within(ack.trail.replies.clone(), || self.processors.run_chunk(&mut messages));
-        drop(turn);
+        drop(ordered);
         forward(&*self.output, messages, ack);
     }
 

@@ -128,6 +128,8 @@ impl Output for Stage {
         ack.done();
     }
 
+    /// The reader processes its own chunk. It passes the turn only once the job has its ticket, which fixes
+    /// the order. A chunk that is small, or that has to be divided, goes the usual way with the turn held.
     fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
         let shared = &self.0;
         let bytes = if shared.callers_help && turn.can_pass() { chunk::weight(&messages) } else { 0 };
@@ -172,6 +174,7 @@ impl Shared {
         progress.jobs() < max_jobs && progress.bytes < MAX_BYTES
     }
 
+    /// Meanwhile a caller that helps takes jobs from the queue.
     fn wait_until(&self, ready: impl Fn(&Progress) -> bool) -> MutexGuard<'_, Progress> {
         while self.callers_help && !ready(&self.progress.lock()) {
             let Some(job) = self.queue.lock().jobs.pop_front() else { break };
@@ -196,6 +199,10 @@ impl Shared {
             self.processors.run_after_ordered(&mut job.messages);
         });
         let mut progress = self.progress.lock();
+        if self.callers_help && job.ticket != progress.written {
+            // It can't be written yet, but its thread is free, which a reader may be waiting for.
+            self.progress.notify();
+        }
         progress.finished.insert(job.ticket, job);
         self.write_finished(progress);
     }
@@ -215,7 +222,7 @@ impl Shared {
         self.serving.notify();
     }
 
-    /// Whoever finds the next job in order writes it, so no thread waits for its turn.
+    /// Whoever finds the next job in order writes it, so no thread waits for an earlier job.
     fn write_finished<'a>(&'a self, mut progress: MutexGuard<'a, Progress>) {
         while let Some(job) = progress.take_next() {
             drop(progress);
@@ -229,10 +236,12 @@ impl Shared {
 }
 
 impl Progress {
+    /// Admitted, and not yet written.
     fn jobs(&self) -> usize {
         (self.admitted - self.written) as usize
     }
 
+    /// The jobs that need a thread: all but those that wait for earlier ones.
     fn unfinished(&self) -> usize {
         self.jobs() - self.finished.len()
     }

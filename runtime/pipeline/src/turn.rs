@@ -2,6 +2,9 @@
 //!
 //! Handing a chunk to another thread moves all its bytes between two cores' caches, which can take
 //! a quarter of the time of a light mapping.
+//!
+//! A turn is the lock on the source. It travels with the chunk, and a stage passes it once the chunk's
+//! place in the order is fixed. Only that starts another reader, so without a stage one thread reads all.
 
 use std::sync::Mutex;
 use std::thread::{self, Scope};
@@ -97,8 +100,9 @@ impl Readers<'_> {
 #[cfg(test)]
 mod tests {
     use std::collections::HashSet;
-    use std::sync::{Arc, Barrier};
+    use std::sync::{Arc, Barrier, mpsc};
     use std::thread::ThreadId;
+    use std::time::Duration;
 
     use pipesmith_core::bail;
 
@@ -107,6 +111,8 @@ mod tests {
     use crate::{Ack, Batch, Context, Output, Processor, Processors};
 
     const CHUNKS: usize = 200;
+    /// Enough for a stage to pass the turn.
+    const LEAST_BYTES: usize = 32 << 10;
 
     #[derive(Default)]
     struct Seen(Mutex<Vec<usize>>);
@@ -130,8 +136,13 @@ mod tests {
         }
     }
 
+    /// Its length tells its number.
+    fn numbered(number: usize) -> Message {
+        Message::new(vec![0; LEAST_BYTES + number])
+    }
+
     fn number(message: &Message) -> usize {
-        message.content().len() - (32 << 10)
+        message.content().len() - LEAST_BYTES
     }
 
     /// Reads a source that ends in an error, and gives the threads that read it.
@@ -139,7 +150,7 @@ mod tests {
         let (context, mut numbers, mut readers) = (Context::new(threads), 0..CHUNKS, HashSet::new());
         let mut next = |chunk: &mut Vec<Message>| {
             readers.insert(thread::current().id());
-            chunk.extend(numbers.next().map(|number| Message::new(vec![0; (32 << 10) + number])));
+            chunk.extend(numbers.next().map(numbered));
             if numbers.is_empty() {
                 bail!("torn");
             }
@@ -165,6 +176,38 @@ mod tests {
             assert_eq!(read(threads, &stage).len(), threads);
             assert_in_order(&seen);
         }
+    }
+
+    /// Holds up the chunks 0 and 2 until both are being processed.
+    struct AroundTheMiddle(Barrier);
+
+    impl Processor for AroundTheMiddle {
+        fn process(&self, batch: Batch, out: &mut Vec<Batch>) {
+            match number(&batch[0]) {
+                // Time for the last reader to start waiting. The outcome is the same if it hasn't.
+                1 => thread::sleep(Duration::from_millis(20)),
+                _ => _ = self.0.wait(),
+            }
+            out.push(batch);
+        }
+    }
+
+    #[test]
+    fn a_chunk_that_is_finished_early_frees_its_thread_for_a_waiting_reader() {
+        let (seen, context) = (Arc::new(Seen::default()), Context::new(2));
+        let processors = Processors::new(vec![Box::new(AroundTheMiddle(Barrier::new(2)))]);
+        let stage = Stage::new(Arc::new(processors), 2, seen.clone());
+        thread::scope(|scope| {
+            for number in 0..3 {
+                let ((pass, passed), stage, context) = (mpsc::channel(), &stage, &context);
+                scope.spawn(move || {
+                    let turn = Turn(Some(Box::new(move || pass.send(()).unwrap())));
+                    context.send_in_turn(stage, vec![numbered(number)], turn, drop);
+                });
+                passed.recv().unwrap();
+            }
+        });
+        assert_eq!(*lock(&seen.0), [0, 1, 2]);
     }
 
     #[test]
