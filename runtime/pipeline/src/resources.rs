@@ -4,6 +4,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use pipesmith_core::{Bytes, Result, error};
+use pipesmith_host::lock;
 
 use crate::{Input, Output, Processor, Sink};
 
@@ -83,10 +84,23 @@ impl Resources {
         find(&self.outputs, "output", label)
     }
 
+    /// Closes and drops the inputs that nobody has named. They never run, so one that has yet to subscribe
+    /// would keep `ready` back for good.
+    pub(crate) fn discard_unused_inputs(&mut self) -> Result<()> {
+        // From the last, since an input can name only those before it.
+        for index in (0..self.inputs.len()).rev() {
+            if Arc::strong_count(&self.inputs[index].1) == 1 {
+                let (_, input) = self.inputs.remove(index);
+                lock(&input).close()?;
+            }
+        }
+        Ok(())
+    }
+
     /// Closes the resources themselves, which those who name them leave open.
     pub fn close(&self) -> Result<()> {
         self.processors.iter().for_each(|(_, processor)| processor.close());
-        let inputs = self.inputs.iter().map(|(_, input)| pipesmith_host::lock(input).close());
+        let inputs = self.inputs.iter().map(|(_, input)| lock(input).close());
         inputs.chain(self.outputs.iter().map(|(_, output)| output.close())).fold(Ok(()), Result::and)
     }
 }
@@ -96,4 +110,31 @@ fn find<T: Clone>(resources: &[(String, T)], kind: &str, label: &str) -> Result<
     found
         .map(|(_, resource)| resource.clone())
         .ok_or_else(|| error!("no {kind} resource has the label `{label}`"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Context;
+
+    /// Holds something for as long as it lives.
+    struct Holding<T>(T);
+
+    impl<T: Send> Input for Holding<T> {
+        fn run(&mut self, _: &Sink, _: &Context) -> Result<()> {
+            Ok(())
+        }
+    }
+
+    #[test]
+    fn an_input_that_only_an_unused_one_names_does_not_keep_ready_back() {
+        let mut resources = Resources::default();
+        resources.add_input("used", Box::new(Holding(())));
+        resources.add_input("subscriber", Box::new(Holding(pipesmith_host::delay_ready())));
+        resources.add_input("unused", Box::new(Holding(resources.input("subscriber").unwrap())));
+        let _named = resources.input("used").unwrap();
+        assert!(pipesmith_host::is_ready_delayed());
+        resources.discard_unused_inputs().unwrap();
+        assert!(!pipesmith_host::is_ready_delayed() && resources.input("used").is_ok());
+    }
 }

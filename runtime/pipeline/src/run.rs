@@ -88,6 +88,7 @@ fn run(assemble: Assemble, flags: &RunFlags, events: &Sender<Event>) -> Result<(
         shutdown_timeout,
     } = assemble(&mut resources)?;
     logger.install()?;
+    resources.discard_unused_inputs()?;
     let context = Context::new(flags.threads.unwrap_or_else(|| threads(&pipeline)));
     let (events, watched) = (events.clone(), context.clone());
     context.stop().on_request(move || {
