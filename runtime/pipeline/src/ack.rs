@@ -74,6 +74,15 @@ impl Ack {
         Self::new(self.trail.clone(), move |refusals| settle(refused(originals, &refusals), self))
     }
 
+    /// Stands between this acknowledgement and an output, and shows `look` the refusals on their way back.
+    pub fn inspect(self, look: impl FnOnce(&[Refusal]) + Send + 'static) -> Self {
+        Self::new(self.trail.clone(), move |refusals| {
+            look(&refusals);
+            lock(&self.shared).refusals.extend(refusals);
+            self.done();
+        })
+    }
+
     pub fn share(&self) -> Self {
         Self { trail: self.trail.clone(), shared: Arc::clone(&self.shared), done: false }
     }

@@ -51,7 +51,7 @@ struct Broker {
     pattern: Pattern,
     outputs: Arc<[Sink]>,
     interleaved: bool,
-    /// How many turns have been taken.
+    /// How many batches (for `round_robin`) or chunks (for `greedy`) have been dealt.
     dealt: AtomicUsize,
     /// How many chunks each output is still at, for `greedy`.
     unsettled: Arc<[AtomicUsize]>,
@@ -67,7 +67,7 @@ impl Broker {
                 );
             }
             Pattern::Sequential | Pattern::SequentialFailFast => {
-                in_turn(Arc::clone(&self.outputs), 0, messages, ack)
+                in_sequence(Arc::clone(&self.outputs), 0, messages, ack)
             }
             Pattern::RoundRobin => {
                 let mut hands = vec![Vec::new(); self.outputs.len()];
@@ -86,18 +86,16 @@ impl Broker {
         let chosen = candidates.min_by_key(|&index| self.unsettled[index].load(Relaxed)).unwrap_or(0);
         let unsettled = Arc::clone(&self.unsettled);
         unsettled[chosen].fetch_add(1, Relaxed);
-        let counted = Ack::new(ack.trail.clone(), move |refusals| {
-            unsettled[chosen].fetch_sub(1, Relaxed);
-            refusals.into_iter().for_each(|refusal| ack.refuse(refusal.origin, refusal.cause));
-            ack.done();
-        });
+        let counted = ack.inspect(move |_| _ = unsettled[chosen].fetch_sub(1, Relaxed));
         self.outputs[chosen].write(messages, counted);
     }
 }
 
 /// Gives each output what the one before it has written.
-fn in_turn(outputs: Arc<[Sink]>, turn: usize, messages: Vec<Message>, ack: Ack) {
-    let Some(output) = outputs.get(turn).filter(|_| !messages.is_empty()).cloned() else { return ack.done() };
+fn in_sequence(outputs: Arc<[Sink]>, index: usize, messages: Vec<Message>, ack: Ack) {
+    let Some(output) = outputs.get(index).filter(|_| !messages.is_empty()).cloned() else {
+        return ack.done();
+    };
     let mut copies = messages.clone();
     number_origins(&mut copies);
     let next = Ack::new(ack.trail.clone(), move |refusals| {
@@ -109,7 +107,7 @@ fn in_turn(outputs: Arc<[Sink]>, turn: usize, messages: Vec<Message>, ack: Ack) 
                 None => written.push(message),
             }
         }
-        in_turn(outputs, turn + 1, written, ack);
+        in_sequence(outputs, index + 1, written, ack);
     });
     output.write(copies, next);
 }

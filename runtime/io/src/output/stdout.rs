@@ -11,7 +11,7 @@ use pipesmith_pipeline::{Ack, Cause, Output};
 use super::Codec;
 
 /// One for every `stdout` in the config, so that their messages never mingle.
-static TURN: Mutex<()> = Mutex::new(());
+static WRITING: Mutex<()> = Mutex::new(());
 
 pub struct Settings {
     pub codec: String,
@@ -31,9 +31,9 @@ struct Stdout {
 
 impl Output for Stdout {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
-        let turn = lock(&TURN);
+        let writing = lock(&WRITING);
         let written = self.codec.write(&messages, &mut &self.file);
-        drop(turn);
+        drop(writing);
         match written {
             Ok(()) => ack.done(),
             Err(cause) => {

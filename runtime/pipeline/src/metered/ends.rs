@@ -160,13 +160,11 @@ fn when_settled(
     settle: impl FnOnce(&[Refusal], usize) + Send + 'static,
 ) -> Ack {
     let timed = Detail::Metrics.is_wanted().then(|| (Instant::now(), count_batches(messages)));
-    Ack::new(ack.trail.clone(), move |refusals| {
+    ack.inspect(move |refusals| {
         if let Some((started, batches)) = timed {
             meter.took(started.elapsed(), batches);
         }
-        settle(&refusals, timed.map_or(0, |(_, batches)| batches));
-        refusals.into_iter().for_each(|Refusal { origin, cause }| ack.refuse(origin, cause));
-        ack.done();
+        settle(refusals, timed.map_or(0, |(_, batches)| batches));
     })
 }
 
