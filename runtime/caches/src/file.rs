@@ -1,12 +1,13 @@
 //! `file`: keeps each entry in a file named by its key.
 
 use std::fs::{self, File};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 use std::time::Duration;
 
 use pipesmith_core::limits::max_message_bytes;
 use pipesmith_core::{Bytes, Result, Site, bail, error};
+use pipesmith_host::read_within;
 use pipesmith_pipeline::Cache;
 
 pub struct Settings {
@@ -53,20 +54,16 @@ impl Folder {
     }
 }
 
-fn read_bounded(path: &Path) -> io::Result<Bytes> {
-    let (mut value, limit) = (Vec::new(), max_message_bytes());
-    File::open(path)?.take((limit as u64).saturating_add(1)).read_to_end(&mut value)?;
-    if value.len() > limit {
-        return Err(io::Error::other(format!(
-            "larger than the limit of {limit} bytes; raise --max-message-bytes"
-        )));
-    }
-    Ok(value.into())
+fn read_entry(path: &Path) -> io::Result<Bytes> {
+    let limit = max_message_bytes();
+    read_within(File::open(path)?, limit)?.map(Bytes::from).ok_or_else(|| {
+        io::Error::other(format!("larger than the limit of {limit} bytes; raise --max-message-bytes"))
+    })
 }
 
 impl Cache for Folder {
     fn get(&self, key: &[u8]) -> Result<Option<Bytes>> {
-        self.with_path(key, Some(ErrorKind::NotFound), read_bounded)
+        self.with_path(key, Some(ErrorKind::NotFound), read_entry)
     }
 
     fn set(&self, key: &[u8], value: Bytes, _: Option<Duration>) -> Result<()> {

@@ -1,20 +1,19 @@
 //! `.env` files. Errors give a line's number and never its text, which may be a secret.
 
-use std::io::Read;
 use std::path::Path;
 
 use pipesmith_core::{Result, bail, error};
 
+use crate::read_within;
 use crate::text::{Encoding, Reader};
 
-const MAX_BYTES: u64 = 8 << 20;
+const MAX_BYTES: usize = 8 << 20;
 
 pub fn read(path: impl AsRef<Path>) -> Result<Vec<(String, String)>> {
-    let mut bytes = Vec::new();
     let file = Reader::with_encoding(std::fs::File::open(path)?, Encoding::Utf8);
-    if file.take(MAX_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_BYTES {
+    let Some(bytes) = read_within(file, MAX_BYTES)? else {
         bail!("the file is larger than the limit of 8 MiB");
-    }
+    };
     if bytes.contains(&0) {
         bail!("the file looks like UTF-16 without a byte order mark; save it as UTF-8");
     }

@@ -1,5 +1,6 @@
 //! What a Pipesmith executable needs of its process: flags, environment, logs and signals.
 
+mod bounded;
 pub mod env;
 pub mod env_file;
 pub mod flags;
@@ -17,6 +18,7 @@ use std::thread::{self, JoinHandle};
 use pipesmith_core::{Result, error, limits};
 use rustix::process::{Resource, getrlimit};
 
+pub use bounded::read_within;
 pub use ready::{ReadyDelay, announce_ready, delay_ready, is_ready, is_ready_delayed};
 
 /// Applies the run flags to this process, and makes SIGINT and SIGTERM ask for a stop.

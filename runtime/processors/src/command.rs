@@ -8,6 +8,7 @@ use std::{panic, slice, thread};
 use pipesmith_bloblang::{Interpolation, Mapping};
 use pipesmith_core::limits::max_message_bytes;
 use pipesmith_core::{Arena, Concurrency, Message, Result, Site, Value, bail, error};
+use pipesmith_host::read_within;
 use pipesmith_pipeline::{Batch, Processor};
 
 use crate::{InPlace, edit_each};
@@ -53,8 +54,8 @@ fn run(command: &mut Command, input: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
     let (stdout, stderr) = thread::scope(|scope| {
         // A program is free to leave its input unread.
         scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(input)));
-        let stderr = scope.spawn(|| read_bounded(stderr));
-        let stdout = read_bounded(stdout);
+        let stderr = scope.spawn(|| read_pipe(stderr));
+        let stdout = read_pipe(stdout);
         if stdout.is_err() {
             child.kill().ok();
         }
@@ -68,15 +69,10 @@ fn run(command: &mut Command, input: &[u8]) -> Result<(Vec<u8>, Vec<u8>)> {
     Ok((stdout, stderr))
 }
 
-fn read_bounded(pipe: Option<impl Read>) -> Result<Vec<u8>> {
-    let (mut bytes, limit) = (Vec::new(), max_message_bytes());
-    if let Some(pipe) = pipe {
-        pipe.take((limit as u64).saturating_add(1)).read_to_end(&mut bytes)?;
-    }
-    if bytes.len() > limit {
-        bail!("the program wrote more than {limit} bytes; raise --max-message-bytes");
-    }
-    Ok(bytes)
+fn read_pipe(pipe: Option<impl Read>) -> Result<Vec<u8>> {
+    let (Some(pipe), limit) = (pipe, max_message_bytes()) else { return Ok(Vec::new()) };
+    read_within(pipe, limit)?
+        .ok_or_else(|| error!("the program wrote more than {limit} bytes; raise --max-message-bytes"))
 }
 
 impl InPlace for Settings {
