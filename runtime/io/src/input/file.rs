@@ -1,17 +1,21 @@
 //! Reads files, one after another.
 
+use std::collections::HashSet;
 use std::fs::File;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
 
 use pipesmith_core::{Entry, Message, Metadata, Result, Site, Timestamp, Value, error};
-use pipesmith_host::log_warn;
+use pipesmith_host::lock;
 use pipesmith_metrics::progress;
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Ack, Cause, Context, Input, Sink, Trail};
 
 use super::add_metadata;
-use crate::scanner::{Scanner, scan_until};
+pub use super::paths::expand;
+use super::scanning::scan_until;
+use crate::scanner::Scanner;
 
 pub struct Settings {
     pub paths: Vec<String>,
@@ -21,13 +25,22 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    Ok(Box::new(settings))
+    Ok(Box::new(Files { settings, awaiting_deletion: Arc::default() }))
 }
 
-impl Input for Settings {
+struct Files {
+    settings: Settings,
+    /// Read, and not yet written. A run that `read_until` starts meanwhile must not read them again.
+    awaiting_deletion: Arc<Mutex<HashSet<PathBuf>>>,
+}
+
+impl Input for Files {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        let to = replaying(to, self.auto_replay_nacks);
-        let paths = expand(&self.paths)?;
+        let to = replaying(to, self.settings.auto_replay_nacks);
+        // Noted before the listing, since a file may be deleted just after it is listed.
+        let already_read = lock(&self.awaiting_deletion).clone();
+        let mut paths = expand(&self.settings.paths)?;
+        paths.retain(|path| !already_read.contains(path));
         progress::expect(paths.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum());
         for path in paths.iter().take_while(|_| !context.stop().requested()) {
             let read = self.read(path, &to, context);
@@ -37,12 +50,12 @@ impl Input for Settings {
     }
 }
 
-impl Settings {
+impl Files {
     fn read(&self, path: &Path, to: &Sink, context: &Context) -> Result<()> {
         let (file, name) = (File::open(path)?, path.to_string_lossy());
         let modified = file.metadata()?.mtime();
-        let deletion = self.delete_on_finish.then(|| deletion(path.to_owned(), context));
-        let ended = scan_until(context, &*self.scanner, file, &name, &|mut messages, turn| {
+        let deletion = self.settings.delete_on_finish.then(|| self.deletion(path.to_owned(), context));
+        let ended = scan_until(context, &*self.settings.scanner, file, &name, &|mut messages, turn| {
             // Made for each chunk, so that threads don't contend for one reference count.
             let metadata = describe(&name, modified);
             messages.iter_mut().for_each(|message| add_metadata(message, &metadata));
@@ -52,18 +65,20 @@ impl Settings {
         allow(deletion, ended);
         Ok(())
     }
-}
 
-/// Deletes the file once every share allows it: when all of it is read and written.
-fn deletion(path: PathBuf, context: &Context) -> Ack {
-    let run = context.clone();
-    context.ack(Trail::default(), move |objections| {
-        if objections.is_empty()
-            && let Err(cause) = std::fs::remove_file(&path)
-        {
-            run.fail(error!("cannot delete {}: {cause}", path.display()));
-        }
-    })
+    /// Deletes the file once every share allows it: when all of it is read and written.
+    fn deletion(&self, path: PathBuf, context: &Context) -> Ack {
+        let (run, awaiting) = (context.clone(), Arc::clone(&self.awaiting_deletion));
+        lock(&awaiting).insert(path.clone());
+        context.ack(Trail::default(), move |objections| {
+            if objections.is_empty()
+                && let Err(cause) = std::fs::remove_file(&path)
+            {
+                run.fail(error!("cannot delete {}: {cause}", path.display()));
+            }
+            lock(&awaiting).remove(&path);
+        })
+    }
 }
 
 fn allow(deletion: Option<Ack>, allowed: bool) {
@@ -84,39 +99,42 @@ fn describe(path: &str, modified: i64) -> Metadata {
     ])
 }
 
-/// The files in the order listed, each pattern's sorted, and none twice.
-pub fn expand(patterns: &[String]) -> Result<Vec<PathBuf>> {
-    let mut paths = Vec::new();
-    for pattern in patterns {
-        if !pattern.contains(['*', '?', '[']) || Path::new(pattern).exists() {
-            paths.push(PathBuf::from(pattern));
-            continue;
-        }
-        let found =
-            matches(pattern).map_err(|cause| cause.context(format_args!("cannot expand {pattern}")))?;
-        if found.is_empty() {
-            log_warn!("no file matches {pattern}");
-        }
-        paths.extend(found);
-    }
-    let mut seen = std::collections::HashSet::new();
-    paths.retain(|path| seen.insert(path.clone()));
-    Ok(paths)
-}
+#[cfg(test)]
+mod tests {
+    use pipesmith_pipeline::Output;
 
-fn matches(pattern: &str) -> Result<Vec<PathBuf>> {
-    // To the `glob` crate, `**` stands alone, names only folders, and a class is negated by `!`.
-    let segments = pattern.split('/').map(|segment| match segment.strip_prefix("**") {
-        Some(rest) if !rest.is_empty() => format!("**/*{rest}"),
-        _ => segment.to_owned(),
-    });
-    let mut pattern = segments.collect::<Vec<_>>().join("/").replace("[^", "[!");
-    if pattern.ends_with("**") {
-        pattern.push_str("/*");
+    use super::*;
+    use crate::scanner::to_the_end;
+
+    /// Leaves every chunk unsettled.
+    #[derive(Default)]
+    struct Holding(Mutex<Vec<Ack>>);
+
+    impl Output for Holding {
+        fn write(&self, _: Vec<Message>, ack: Ack) {
+            lock(&self.0).push(ack);
+        }
     }
-    let found = glob::glob(&pattern).map_err(|cause| error!("{}", cause.msg))?;
-    let mut paths = found.collect::<Result<Vec<_>, _>>().map_err(|cause| error!("{cause}"))?;
-    paths.retain(|path| !path.is_dir());
-    paths.sort();
-    Ok(paths)
+
+    #[test]
+    fn a_restart_skips_a_file_until_it_is_deleted_and_then_reads_its_successor() {
+        let (folder, site) = (tempfile::tempdir().unwrap(), Site::default());
+        let (path, pattern) = (folder.path().join("a"), format!("{}/*", folder.path().display()));
+        let scanner = to_the_end::build((), site).unwrap();
+        let settings =
+            Settings { paths: vec![pattern], scanner, delete_on_finish: true, auto_replay_nacks: false };
+        let mut input = build(settings, site).unwrap();
+        let (output, context) = (Arc::new(Holding::default()), Context::new(1));
+        for content in ["first", "second"] {
+            std::fs::write(&path, content).unwrap();
+            for _ in 0..2 {
+                input.run(&(output.clone() as Sink), &context).unwrap();
+            }
+            let held = std::mem::take(&mut *lock(&output.0));
+            assert_eq!(held.len(), 1);
+            held.into_iter().for_each(Ack::done);
+            assert!(!path.exists());
+        }
+        context.outcome().unwrap();
+    }
 }

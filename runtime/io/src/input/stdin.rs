@@ -7,7 +7,8 @@ use pipesmith_core::{Result, Site};
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Context, Input, Sink};
 
-use crate::scanner::{Scanner, scan_until};
+use super::scanning::scan_until;
+use crate::scanner::Scanner;
 
 pub struct Settings {
     pub scanner: Box<dyn Scanner>,

@@ -8,9 +8,10 @@ use pipesmith_host::log_error;
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Context, Input, Sink};
 
+use super::scanning::scan_until;
 use crate::program;
+use crate::scanner::Limit;
 use crate::scanner::lines::Lines;
-use crate::scanner::{Limit, scan_until};
 
 const PAUSE_BEFORE_RESTART: Duration = Duration::from_millis(100);
 

@@ -5,20 +5,19 @@ pub mod csv;
 mod json;
 pub mod json_array;
 pub mod json_documents;
+mod limit;
 pub mod lines;
 pub mod multipart;
 pub mod skip_bom;
 pub mod to_the_end;
 mod window;
 
-use std::io::{self, Read};
-use std::os::fd::AsFd;
+use std::io::Read;
 
-use pipesmith_core::{Error, Message, Result, error, limits};
-use pipesmith_host::stop::Stop;
+pub use limit::Limit;
+use pipesmith_core::{Message, Result};
 use pipesmith_pipeline::chunk::MAX_MESSAGES;
-use pipesmith_pipeline::turn::{Deliver, NextChunk, read_in_turns};
-use pipesmith_pipeline::{Context, Turn};
+use pipesmith_pipeline::turn::NextChunk;
 pub use window::Window;
 
 pub trait Scanner: Send + Sync {
@@ -89,93 +88,13 @@ pub fn scan(
     outcome
 }
 
-/// Scans a file, pipe or socket until it ends or a stop is requested. Returns whether it ended.
-pub fn scan_until(
-    context: &Context,
-    scanner: &dyn Scanner,
-    source: impl Read + AsFd + Send,
-    name: &str,
-    deliver: &Deliver,
-) -> Result<bool> {
-    let mut source = Stoppable { source, stop: context.stop(), stopped: false };
-    let in_turns = scanner
-        .chunks(&mut source, name)
-        .map(|mut next| read_in_turns(context.threads(), &mut next, deliver));
-    let outcome = in_turns
-        .unwrap_or_else(|| scan(scanner, &mut source, name, &mut |chunk| deliver(chunk, Turn::default())));
-    if source.stopped { Ok(false) } else { outcome.map(|()| true) }
-}
-
-/// A stop reads as an error and not as the end, so that half a line is not taken for a message.
-struct Stoppable<'a, R> {
-    source: R,
-    stop: &'a Stop,
-    stopped: bool,
-}
-
-impl<R: Read + AsFd> Read for Stoppable<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        loop {
-            if !self.stop.wait_readable(&self.source)? {
-                self.stopped = true;
-                return Err(io::Error::other("stopped"));
-            }
-            match self.source.read(buffer) {
-                Err(cause)
-                    if matches!(cause.kind(), io::ErrorKind::Interrupted | io::ErrorKind::WouldBlock) => {}
-                outcome => return outcome.inspect(|&count| pipesmith_metrics::progress::advance(count)),
-            }
-        }
-    }
-}
-
-/// The largest message that a scanner makes.
-#[derive(Clone, Copy)]
-pub struct Limit {
-    bytes: usize,
-    setting: &'static str,
-}
-
-impl Limit {
-    /// That of the whole run.
-    pub fn general() -> Self {
-        Self { bytes: limits::max_message_bytes(), setting: "--max-message-bytes" }
-    }
-
-    /// A component's own `setting` wins, where it is given.
-    pub fn of(setting: &'static str, bytes: Option<usize>) -> Self {
-        bytes.map_or_else(Self::general, |bytes| Self { bytes, setting })
-    }
-
-    pub fn bytes(self) -> usize {
-        self.bytes
-    }
-
-    /// `what` is such as "a line".
-    #[inline]
-    pub fn check(self, length: usize, what: &str) -> Result<()> {
-        if length > self.bytes { Err(self.exceeded(what)) } else { Ok(()) }
-    }
-
-    pub fn read_to_end(self, source: &mut dyn Read, what: &str) -> Result<Vec<u8>> {
-        let mut content = Vec::new();
-        source.take((self.bytes as u64).saturating_add(1)).read_to_end(&mut content)?;
-        self.check(content.len(), what).map(|()| content)
-    }
-
-    #[cold]
-    fn exceeded(self, what: &str) -> Error {
-        error!("{what} is longer than the limit of {} bytes; raise {}", self.bytes, self.setting)
-    }
-}
-
 /// Scans `input` whole and a byte at a time, expects one result, and gives it.
 #[cfg(test)]
 pub(crate) fn scan_both_ways(scanner: &dyn Scanner, input: &[u8]) -> (Vec<String>, Result<(), String>) {
     struct Trickle<'a>(&'a [u8]);
 
     impl Read for Trickle<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        fn read(&mut self, buffer: &mut [u8]) -> std::io::Result<usize> {
             self.0.by_ref().take(1).read(buffer)
         }
     }
