@@ -85,6 +85,11 @@ pub fn keep(value: Val) -> Val {
     value
 }
 
+/// Charges for the places that an assignment past its end adds to an array.
+pub fn stretch(places: usize) {
+    spend_bytes(places * size_of::<Val>());
+}
+
 /// Charges for writing a value as text.
 pub fn write(bytes: usize) {
     spend_steps(bytes / 16);

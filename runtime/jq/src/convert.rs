@@ -1,10 +1,8 @@
 //! Between our values and jaq's.
 
 use jaq_json::{Num, Val};
+use pipesmith_core::limits::MAX_JSON_DEPTH;
 use pipesmith_core::{Arena, Entry, Result, Value, bail, number};
-
-/// As deep as JSON may nest. A query can build more, which nothing could write.
-const MAX_DEPTH: usize = 1000;
 
 pub fn to_jaq(value: Value) -> Val {
     let string = |text: &[u8]| Val::utf8_str(text.to_vec());
@@ -36,8 +34,9 @@ pub fn from_jaq<'a>(val: &Val, arena: &'a Arena) -> Result<Value<'a>> {
 }
 
 fn convert<'a>(val: &Val, depth: usize, arena: &'a Arena) -> Result<Value<'a>> {
-    if depth > MAX_DEPTH {
-        bail!("the query's result is nested deeper than the limit of {MAX_DEPTH}");
+    // A query can nest deeper than JSON may, and nothing could read that back.
+    if depth > MAX_JSON_DEPTH {
+        bail!("the query's result is nested deeper than the limit of {MAX_JSON_DEPTH}");
     }
     arena.check()?;
     Ok(match val {

@@ -126,6 +126,7 @@ fn big_work_is_done_and_runaway_work_names_its_limit() {
         (r#""x" * 1000000000000"#, "MiB of memory"),
         (r#""x" | until(false; . + .)"#, "MiB of memory"),
         (r#"reduce range(99) as $n ("x" * 1000; [., .]) | tostring"#, "MiB of memory"),
+        ("reduce range(1; 20) as $n ([]; .[$n * 1000000] = 1) | length", "MiB of memory"),
         ("until(false; [.])", "10000 levels"),
         ("until(false; . * .)", "bits"),
     ] {

@@ -22,7 +22,7 @@ pub struct Json(pub Val);
 
 type Values<T> = Box<dyn Iterator<Item = ValR<T, Json>>>;
 
-pub fn wrapped(result: ValR<Val>) -> ValR<Json> {
+fn wrapped(result: ValR<Val>) -> ValR<Json> {
     result.map(Json).map_err(wrap_error)
 }
 
@@ -158,7 +158,9 @@ impl ValT for Json {
                     place.and_then(|place| items.get_mut(place)).map(std::mem::take).unwrap_or_default();
                 match (first(update(Self(old)))?, place) {
                     (Some(new), Some(place)) => {
-                        items.resize(items.len().max(place + 1), Val::Null);
+                        let added = (place + 1).saturating_sub(items.len());
+                        budget::stretch(added);
+                        items.resize(items.len() + added, Val::Null);
                         items[place] = new;
                     }
                     (Some(_), None) => {
