@@ -1,6 +1,6 @@
 //! `archive`, with tar and zip.
 
-use std::time::SystemTime;
+use std::time::UNIX_EPOCH;
 
 use pipesmith_core::{Message, Result, Site};
 use pipesmith_host::log_error;
@@ -25,7 +25,7 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Processor>> {
         };
         let files: Vec<File> =
             (0..batch.len()).map(|index| (name(index), &batch[index].content()[..])).collect();
-        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let now = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
         write(&files, now).map(|content| archive.set_content(content))
     }))
 }

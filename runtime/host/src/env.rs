@@ -27,7 +27,7 @@ pub fn var(name: &str) -> Option<String> {
     Some(value)
 }
 
-/// The variables that `-e` set, which a child process should be given too.
+/// The variables that `-e` set. They are in the environment too, so a child process inherits them.
 pub fn overrides() -> &'static [(String, String)] {
     OVERRIDES.get().map_or(&[], Vec::as_slice)
 }

@@ -18,7 +18,7 @@ Runs the stream that this executable was built from.
 
 Options:
       --data-dir DIR         Where embedded topics and state live [PIPESMITH_DATA_DIR, or .pipesmith]
-      --broker ADDRESS       Keep them on a cluster instead: kafka://HOST:PORT [PIPESMITH_BROKER]
+      --broker ADDRESS       Keep them on kafka://HOST:PORT or fluvio://HOST:PORT instead [PIPESMITH_BROKER]
       --from-beginning       Start a source that has no saved offset at offset 0
       --drain                Exit once every source is read to its end
       --close-windows        With --drain, flush open windows first

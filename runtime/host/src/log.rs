@@ -6,7 +6,7 @@ use std::io::Write;
 use std::str::FromStr;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use pipesmith_core::{Error, Result, Timestamp, error, json};
 
@@ -150,7 +150,7 @@ fn write_logfmt(text: &str, line: &mut Vec<u8>) {
 }
 
 fn now() -> String {
-    let seconds = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs();
+    let seconds = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     let mut text = Vec::new();
     Timestamp::utc(seconds.cast_signed(), 0).write_rfc3339(&mut text);
     String::from_utf8_lossy(&text).into_owned()

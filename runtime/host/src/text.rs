@@ -112,9 +112,7 @@ impl<R: Read> Reader<R> {
         }
         text
     }
-}
 
-impl<R: Read> Reader<R> {
     fn read_decoded(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         loop {
             let count = self.decoded.read(buffer)?;

@@ -4,11 +4,10 @@ use std::process::{Child, Command, Stdio};
 
 use pipesmith_core::{Result, bail, error};
 
-/// Starts a program that shares our stderr and sees the variables of `-e`.
+/// Starts a program that shares our stderr.
 pub(crate) fn start(name: &str, args: &[String], stdin: Stdio, stdout: Stdio) -> Result<Child> {
-    let mut command = Command::new(name);
-    command.args(args).envs(pipesmith_host::env::overrides().iter().cloned()).stdin(stdin).stdout(stdout);
-    command.spawn().map_err(|cause| error!("cannot run {name}: {cause}"))
+    let started = Command::new(name).args(args).stdin(stdin).stdout(stdout).spawn();
+    started.map_err(|cause| error!("cannot run {name}: {cause}"))
 }
 
 pub(crate) fn wait(name: &str, mut child: Child) -> Result<()> {

@@ -3,7 +3,7 @@
 use std::mem;
 
 use pipesmith_core::{Concurrency, Result, Site};
-use pipesmith_pipeline::{Batch, Processor, Processors};
+use pipesmith_pipeline::{Batch, Processor, Processors, chunk};
 
 use crate::InPlace;
 
@@ -37,7 +37,7 @@ impl InPlace for Try {
 /// A child may have made several messages of one; their first decides for them all.
 fn process_unflagged(child: &dyn Processor, messages: &mut Batch) {
     let mut results = Vec::new();
-    for batch in mem::take(messages).chunk_by(|a, b| a.batch == b.batch) {
+    for batch in chunk::batches(&mem::take(messages)) {
         match batch[0].failure() {
             Some(_) => results.push(batch.to_vec()),
             None => child.process(batch.to_vec(), &mut results),

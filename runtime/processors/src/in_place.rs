@@ -103,7 +103,7 @@ impl<F: Fn(&mut Message) -> Result<()> + Send + Sync> Processor for PerMessage<F
 }
 
 /// Edits each message, and flags those whose edit fails.
-pub fn edit_each(messages: &mut [Message], edit: impl Fn(&mut Message) -> Result<()>) {
+pub(crate) fn edit_each(messages: &mut [Message], edit: impl Fn(&mut Message) -> Result<()>) {
     for message in messages {
         if let Err(error) = edit(message) {
             message.fail(error);

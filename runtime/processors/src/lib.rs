@@ -44,4 +44,5 @@ mod testing;
 pub mod unarchive;
 pub mod workflow;
 
-pub use in_place::{InPlace, edit_each, per_message};
+use in_place::edit_each;
+pub use in_place::{InPlace, per_message};

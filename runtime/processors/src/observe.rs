@@ -2,7 +2,7 @@
 
 use pipesmith_core::{Concurrency, Message, Result, Site};
 use pipesmith_host::log_error;
-use pipesmith_pipeline::{Batch, Processor};
+use pipesmith_pipeline::{Batch, Processor, chunk};
 
 /// Calls `look` with each message's batch and index. A failure is only logged.
 pub(crate) fn observer(
@@ -34,7 +34,7 @@ impl<F: Fn(&[Message], usize) -> Result<()> + Send + Sync> Processor for Observe
     }
 
     fn process_chunk(&self, messages: &mut Vec<Message>) {
-        messages.chunk_by(|a, b| a.batch == b.batch).for_each(|batch| self.observe(batch));
+        chunk::batches(messages).for_each(|batch| self.observe(batch));
     }
 
     fn concurrency(&self) -> Concurrency {

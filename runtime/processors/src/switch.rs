@@ -62,6 +62,7 @@ impl Switch {
             }
             carried = true;
         }
+        // As in Benthos, what falls through the last case is lost. The compiler warns of that.
         if carried {
             batch.clear();
         }
@@ -91,6 +92,7 @@ impl Switch {
                 done.append(&mut passed);
             }
         }
+        // What is still in `passed` fell through the last case, and is lost as a lone message is.
         done.extend(positions.into_iter().zip(batch.drain(..)));
         done.sort_by_key(|(position, _)| *position);
         batch.extend(done.into_iter().map(|(_, message)| message));

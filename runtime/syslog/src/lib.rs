@@ -6,7 +6,7 @@ mod rfc5424;
 #[cfg(test)]
 mod tests;
 
-use std::time::SystemTime;
+use std::time::UNIX_EPOCH;
 
 use line::Line;
 use pipesmith_core::timestamp::date_of;
@@ -56,6 +56,6 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Processor>> {
 }
 
 fn current_year() -> i64 {
-    let seconds = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    let seconds = UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
     date_of((seconds / 86_400).cast_signed()).0
 }

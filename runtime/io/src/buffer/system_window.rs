@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, UNIX_EPOCH};
 
 use pipesmith_bloblang::Mapping;
 use pipesmith_core::{Arena, Message, Result, Site, Timestamp, Value, bail, duration, error};
@@ -212,7 +212,7 @@ impl Output for Windows {
 }
 
 fn now() -> Nanos {
-    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos().cast_signed()
+    UNIX_EPOCH.elapsed().unwrap_or_default().as_nanos().cast_signed()
 }
 
 #[cfg(test)]

@@ -1,6 +1,6 @@
 //! Makes messages with a mapping, at an interval or on a schedule.
 
-use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
+use std::time::{Duration, Instant, UNIX_EPOCH};
 
 use pipesmith_bloblang::Mapping;
 use pipesmith_core::{Message, Result, Site, duration, error};
@@ -63,7 +63,7 @@ impl Pace {
                 stop.sleep(tick - now)
             }
             Self::On(schedule) => {
-                let now = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+                let now = || UNIX_EPOCH.elapsed().unwrap_or_default();
                 let Some(tick) = schedule(now().as_secs().cast_signed()) else { return false };
                 let tick = Duration::from_secs(tick.cast_unsigned());
                 while now() < tick && stop.sleep(tick.saturating_sub(now())) {}

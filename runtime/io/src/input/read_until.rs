@@ -1,5 +1,6 @@
 //! Reads another input until a message passes a check, or none comes for a while.
 
+use std::ops::Range;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -73,14 +74,14 @@ impl Gate {
         self.stop.request();
     }
 
-    /// Where the first batch that passes starts and ends.
-    fn find_final(&self, messages: &[Message]) -> Option<(usize, usize)> {
+    /// The first batch that passes.
+    fn find_final(&self, messages: &[Message]) -> Option<Range<usize>> {
         let (check, mut end) = (self.check?, 0);
         chunk::batches(messages).find_map(|batch| {
             end += batch.len();
             let passed =
                 check.check(batch, 0).inspect_err(|error| log_error!("read_until's check failed: {error}"));
-            passed.unwrap_or(false).then_some((end - batch.len(), end))
+            passed.unwrap_or(false).then_some(end - batch.len()..end)
         })
     }
 }
@@ -93,7 +94,7 @@ impl Output for Gate {
             return ack.refuse_all(&messages, &Cause::Unwanted);
         }
         if !state.passed
-            && let Some((start, end)) = self.find_final(&messages)
+            && let Some(Range { start, end }) = self.find_final(&messages)
         {
             state.passed = true;
             self.stop.request();
