@@ -5,7 +5,7 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::components::Kind;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, MOST_SHOWN, Severity};
 use crate::graph::Node;
 use crate::inputs::Inputs;
 use crate::source::{self, Sources, Span, Text};
@@ -14,6 +14,7 @@ use crate::templates::Templates;
 /// The size of a source file, and of a config once its aliases are expanded.
 pub(crate) const MAX_SOURCE_BYTES: usize = 8 << 20;
 
+/// Which build of the Kafka client to link.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kafka {
     Plain,
@@ -72,7 +73,6 @@ impl Compilation {
 
     /// Records a diagnostic once, however many aliases lead to its place.
     pub fn report(&mut self, diagnostic: Diagnostic) {
-        const MOST_SHOWN: usize = 200;
         let is_error = diagnostic.severity == Severity::Error;
         self.errors += usize::from(is_error);
         let earlier = if is_error { self.errors } else { self.diagnostics.len() };

@@ -51,9 +51,14 @@ pub struct Position {
 
 impl File {
     pub fn position(&self, offset: u32) -> Position {
-        let line = self.line_starts.partition_point(|&start| start <= offset);
+        let line = self.line_at(offset as usize);
         let before = self.text.get(self.line_starts[line - 1] as usize..offset as usize).unwrap_or_default();
         Position { line, column: before.chars().count() + 1 }
+    }
+
+    /// The line that holds a byte, counted from 1.
+    pub(crate) fn line_at(&self, offset: usize) -> usize {
+        self.line_starts.partition_point(|&start| start as usize <= offset)
     }
 
     /// The bytes of a line, counted from 1, without its line break.

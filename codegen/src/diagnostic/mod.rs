@@ -1,10 +1,16 @@
 //! Errors and warnings, and how they are shown.
 
+mod render;
+
 use std::fmt::Display;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
-
 use crate::source::{Sources, Span};
+
+/// A run shows no more diagnostics than this. Past it, a check should not search for names to suggest,
+/// or many mistakes among many names take quadratic time.
+pub(crate) const MOST_SHOWN: usize = 200;
+/// A help lists no more names than this.
+pub(crate) const MOST_LISTED: usize = 12;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Severity {
@@ -60,38 +66,11 @@ impl Diagnostic {
         match nearest(name, names()) {
             Some(near) => self.help(format!("did you mean `{near}`?")),
             None if candidates.len() == 1 => self.help(format!("the only one is {}", quoted_list(names()))),
-            None if (2..=12).contains(&candidates.len()) => {
+            None if (2..=MOST_LISTED).contains(&candidates.len()) => {
                 self.help(format!("expected one of {}", quoted_list(names())))
             }
             None => self,
         }
-    }
-
-    pub fn render(&self, sources: &Sources, colour: bool) -> String {
-        let level = match self.severity {
-            Severity::Error => Level::ERROR,
-            Severity::Warning => Level::WARNING,
-        };
-        let primary = self.span.map(|span| (span, AnnotationKind::Primary, self.label.as_deref()));
-        let related =
-            self.related.iter().map(|(span, label)| (*span, AnnotationKind::Context, Some(&**label)));
-        let marks: Vec<_> = primary.into_iter().chain(related).collect();
-        let mut group = Group::with_title(level.primary_title(&self.message));
-        for (index, (first, ..)) in marks.iter().enumerate() {
-            if marks[..index].iter().any(|(earlier, ..)| earlier.file == first.file) {
-                continue;
-            }
-            let file = sources.file(first.file);
-            let in_file = marks.iter().filter(|(span, ..)| span.file == first.file);
-            let annotations =
-                in_file.map(|&(span, kind, label)| kind.span(shown(span, sources)).label(label));
-            group = group.element(
-                Snippet::source(&*file.text).path(file.path.to_string_lossy()).annotations(annotations),
-            );
-        }
-        group = group.elements(self.help.iter().map(|help| Level::HELP.message(help)));
-        let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-        renderer.render(&[group])
     }
 
     /// One object, for editors and CI.
@@ -115,16 +94,13 @@ impl Diagnostic {
     }
 }
 
-/// The first line of a span, which is enough to find it by.
-fn shown(span: Span, sources: &Sources) -> std::ops::Range<usize> {
-    let text = &sources.file(span.file).text;
-    let start = text.floor_char_boundary(span.start as usize);
-    let end = text.ceil_char_boundary((span.end as usize).clamp(start, text.len()));
-    start..text[start..end].find('\n').map_or(end, |line_end| start + line_end)
-}
-
 /// The candidate that `name` is most likely a typo of.
 pub fn nearest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // Comparing two names takes time in the product of their lengths.
+    const LONGEST: usize = 100;
+    if name.len() > LONGEST {
+        return None;
+    }
     let folded = |text: &str| text.to_lowercase().replace('-', "_");
     let name = folded(name);
     let allowed = (name.len() / 3).clamp(1, 4);
