@@ -15,7 +15,7 @@ use std::sync::Arc;
 pub use model::{Declaration, Member, Shape, Type};
 pub use names::Naming;
 pub use primitive::Primitive;
-pub(crate) use read::Reader;
+pub(crate) use read::{Reader, is_reserved};
 
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
@@ -37,6 +37,7 @@ pub struct Types {
     pub scope: Scope,
     /// Those of its packages too, each after the ones that it refers to.
     pub declarations: Vec<Arc<Declaration>>,
+    /// The declarations that would have each Rust name, but for a suffix.
     namesakes: HashMap<String, Vec<Arc<Declaration>>>,
 }
 

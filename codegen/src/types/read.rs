@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::members::MemberKind;
 use super::{Declaration, Shape, Type, Types, names, unknown_type};
 use crate::Compilation;
-use crate::diagnostic::Diagnostic;
+use crate::diagnostic::{Diagnostic, MOST_SHOWN};
 use crate::source::{Span, Text};
 use crate::yaml::{Section, Yaml};
 
@@ -38,8 +38,9 @@ pub(crate) struct Reader<'a> {
     pub(super) cx: &'a mut Compilation,
     /// Every definition in the file, by its Rust name.
     written: BTreeMap<String, (Text, Yaml)>,
-    /// What each place defined, so that no definition is read twice.
-    defined: HashMap<Span, Arc<Declaration>>,
+    /// What each name defined, so that no definition is read twice. A place alone would not do: the rows
+    /// of states that share an anchor have one place, and a name each.
+    defined: HashMap<(Span, String), Arc<Declaration>>,
     /// The Rust names of the definitions that are being read.
     open: Vec<String>,
     depth: usize,
@@ -77,23 +78,21 @@ impl<'a> Reader<'a> {
     }
 
     pub fn define(&mut self, name: &Text, yaml: &Yaml) -> Arc<Declaration> {
-        if let Some(declaration) = self.defined.get(&name.span()) {
+        let key = (name.span(), name.to_string());
+        if let Some(declaration) = self.defined.get(&key) {
             return declaration.clone();
         }
-        let rust_name = names::pascal(name.as_str());
-        let is_built_in = Type::built_in(name.as_str()).is_some() || FORMS.contains(&name.as_str());
-        let is_reserved = is_built_in || RESERVED.contains(&rust_name.as_str());
-        self.open.push(rust_name);
+        self.open.push(names::pascal(name.as_str()));
         let section = Section::open(yaml, name.span(), "a type", KEYS, self.cx);
         let shape = section.and_then(|section| self.shape(&section, name));
         self.open.pop();
-        if is_reserved {
+        if is_reserved(name.as_str()) {
             let error = Diagnostic::error(name.span(), format!("`{name}` is the name of a built-in type"));
             self.cx.report(error.help(format!("choose another, such as `my-{name}`")));
         }
         let declaration =
             self.declare(name.as_str(), name.span(), shape.unwrap_or(Shape::Alias(Type::Unknown)));
-        self.defined.insert(name.span(), declaration.clone());
+        self.defined.insert(key, declaration.clone());
         declaration
     }
 
@@ -230,6 +229,7 @@ impl<'a> Reader<'a> {
             Some((declared, yaml)) => {
                 return self.deeper(name.span(), |reader| Type::Named(reader.define(&declared, &yaml)));
             }
+            None if self.cx.error_count() >= MOST_SHOWN => unknown_type(name, std::iter::empty()),
             None => {
                 let written = self.written.values().map(|(name, _)| name.as_str());
                 unknown_type(name, written.chain(self.types.scope.names()).chain(FORMS))
@@ -238,6 +238,13 @@ impl<'a> Reader<'a> {
         self.cx.report(error);
         Type::Unknown
     }
+}
+
+/// Whether no declared type may have this name.
+pub(crate) fn is_reserved(name: &str) -> bool {
+    Type::built_in(name).is_some()
+        || FORMS.contains(&name)
+        || RESERVED.contains(&names::pascal(name).as_str())
 }
 
 fn type_name(yaml: &Yaml) -> Option<&Text> {

@@ -51,6 +51,19 @@ boat: {type: object, properties: {home: {type: object, type-name: pier, properti
 }
 
 #[test]
+fn states_that_share_an_anchor_each_have_their_row() {
+    let (types, errors) = read(
+        "bids: &state
+  type: keyed-state
+  properties: {key: {type: string}, value: {type: arrow-row, properties: {n: {type: u32}}}}
+asks: *state",
+    );
+    assert_eq!(errors, [""; 0]);
+    let rows = ["bids", "asks"].map(|state| types.scope.get(state).unwrap().row().unwrap().to_string());
+    assert_eq!(rows, ["bids-item-value", "asks-item-value"]);
+}
+
+#[test]
 fn each_mistake_gives_one_error() {
     let cases = [
         ("a: {type: b}\nb: {type: list, items: {type: a}}", "`a` contains itself"),
