@@ -8,7 +8,7 @@ use heck::ToKebabCase;
 pub use sample::Sample;
 use sample::Shape;
 
-use crate::types::{Type, names};
+use crate::types::{is_reserved, names};
 
 /// The `types:` block that every sampled record fits, with the record's type called `name`.
 pub fn types(sample: &Sample, name: &str) -> String {
@@ -88,7 +88,7 @@ impl Writer {
     /// Declares a type for the sample if it needs one.
     fn reference(&mut self, name: &str, owner: &str, sample: &Sample) -> Reference {
         let (name, remark) = match sample.shape {
-            Shape::Bool | Shape::Int | Shape::Uint | Shape::Float | Shape::String if !sample.nullable => {
+            Shape::Bool | Shape::Integer { .. } | Shape::Float | Shape::String if !sample.nullable => {
                 (sample.shape.primitive().to_owned(), None)
             }
             Shape::Unseen if !sample.nullable => {
@@ -104,26 +104,13 @@ impl Writer {
     }
 
     fn fresh_name(&mut self, wanted: &str, owner: &str) -> String {
-        const TAKEN: [&str; 12] = [
-            "object",
-            "list",
-            "option",
-            "enum",
-            "key-value",
-            "keyed-state",
-            "arrow-row",
-            "result",
-            "vec",
-            "self",
-            "ok",
-            "some",
-        ];
+        const CONFUSING_IN_RUST: [&str; 3] = ["self", "ok", "some"];
         let wanted = identifier(wanted, owner);
         let numbered = (2..).map(|number| format!("{owner}-{wanted}{number}"));
         let mut candidates = [wanted.clone(), format!("{owner}-{wanted}")].into_iter().chain(numbered);
         let is_free = |name: &String| {
-            Type::built_in(name).is_none()
-                && !TAKEN.contains(&name.as_str())
+            !is_reserved(name)
+                && !CONFUSING_IN_RUST.contains(&name.as_str())
                 && self.rust_names.insert(names::pascal(name))
         };
         candidates.find(is_free).expect("the numbers never run out")
@@ -185,6 +172,16 @@ types:
     items: {type: string}
 ";
         assert_eq!(block, expected);
+    }
+
+    #[test]
+    fn integers_stay_exact_while_one_type_holds_them_all() {
+        let huge = u64::MAX.to_string();
+        for (records, expected) in
+            [(["-1", "1"], "i64"), (["1", &huge], "u64"), ([&huge, "1"], "u64"), (["-1", &huge], "f64")]
+        {
+            assert_eq!(inferred(&records), format!("types:\n  event:\n    type: {expected}\n"));
+        }
     }
 
     #[test]

@@ -17,8 +17,10 @@ pub(super) enum Shape {
     #[default]
     Unseen,
     Bool,
-    Int,
-    Uint,
+    Integer {
+        has_negative: bool,
+        exceeds_i64: bool,
+    },
     Float,
     String,
     List(Box<Sample>),
@@ -47,8 +49,10 @@ impl Sample {
         match (&mut self.shape, value) {
             (Shape::Mixed(kinds), _) => {
                 let known = kinds.iter().position(|kind| kind.shape.noun() == fresh.noun());
-                let index = known.unwrap_or(kinds.len());
-                kinds.resize_with(kinds.len().max(index + 1), Self::default);
+                let index = known.unwrap_or_else(|| {
+                    kinds.push(Self::default());
+                    kinds.len() - 1
+                });
                 kinds[index].add(value);
             }
             (Shape::List(item), Value::Array(items)) => items.iter().for_each(|value| item.add(value)),
@@ -56,7 +60,11 @@ impl Sample {
                 *seen += 1;
                 entries.iter().for_each(|(key, value)| fields.entry(key.clone()).or_default().add(value));
             }
-            (shape, Value::Number(_)) if shape.primitive() != fresh.primitive() => *shape = Shape::Float,
+            (shape, Value::Number(number)) if number.is_f64() => *shape = Shape::Float,
+            (Shape::Integer { has_negative, exceeds_i64 }, Value::Number(number)) => {
+                *has_negative |= !number.is_u64();
+                *exceeds_i64 |= !number.is_i64();
+            }
             _ => {}
         }
     }
@@ -67,14 +75,13 @@ impl Sample {
 }
 
 impl Shape {
-    /// Without what is inside it. Null has none.
+    /// Its kind alone, as before any value is added. Null has none.
     fn of(value: &Value) -> Option<Self> {
         Some(match value {
             Value::Null => return None,
             Value::Bool(_) => Self::Bool,
-            Value::Number(number) if number.is_i64() => Self::Int,
-            Value::Number(number) if number.is_u64() => Self::Uint,
-            Value::Number(_) => Self::Float,
+            Value::Number(number) if number.is_f64() => Self::Float,
+            Value::Number(_) => Self::Integer { has_negative: false, exceeds_i64: false },
             Value::String(_) => Self::String,
             Value::Array(_) => Self::List(Box::default()),
             Value::Object(_) => Self::Object { fields: BTreeMap::new(), seen: 0 },
@@ -85,7 +92,7 @@ impl Shape {
     pub(super) fn noun(&self) -> &'static str {
         match self {
             Self::Bool => "flag",
-            Self::Int | Self::Uint | Self::Float => "number",
+            Self::Integer { .. } | Self::Float => "number",
             Self::String => "text",
             Self::List(_) => "items",
             Self::Object { .. } => "fields",
@@ -96,9 +103,9 @@ impl Shape {
     pub(super) fn primitive(&self) -> &'static str {
         match self {
             Self::Bool => "bool",
-            Self::Int => "i64",
-            Self::Uint => "u64",
-            Self::Float => "f64",
+            Self::Integer { exceeds_i64: false, .. } => "i64",
+            Self::Integer { has_negative: false, .. } => "u64",
+            Self::Integer { .. } | Self::Float => "f64",
             _ => "string",
         }
     }
