@@ -7,3 +7,4 @@ mod walk;
 
 pub use ast::{Interpolation, Mapping};
 pub use parser::{parse_interpolation, parse_mapping};
+pub(crate) use walk::MAX_SEGMENTS;

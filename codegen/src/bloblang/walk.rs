@@ -1,9 +1,14 @@
-//! Ways over the syntax tree. The parser bounds its height, so they may recurse.
+//! Walks over the syntax tree, and questions about it. The parser bounds its height, so they may recurse.
 
 use super::ast::{
-    Expr, ExprKind, Interpolation, Literal, Mapping, Operator, Pattern, Piece, Statement, StatementKind,
-    Target,
+    Call, Expr, ExprKind, Interpolation, Literal, Mapping, Operator, Pattern, Piece, Statement,
+    StatementKind, Target,
 };
+use super::library::Parameter;
+
+/// The longest path that is followed at build time, which is longer than any in a declared type.
+/// Following one recurses, and a string may spell one of any length.
+pub(crate) const MAX_SEGMENTS: usize = 128;
 
 impl Expr {
     /// The expressions directly inside this one, in the order that they are written.
@@ -55,6 +60,23 @@ impl Expr {
         }
     }
 
+    /// The bytes of a string literal.
+    pub fn as_bytes(&self) -> Option<&[u8]> {
+        if let Literal::String(bytes) = self.as_literal()? { Some(bytes) } else { None }
+    }
+
+    /// The text of a string literal.
+    pub fn as_str(&self) -> Option<&str> {
+        str::from_utf8(self.as_bytes()?).ok()
+    }
+
+    /// The segments of a literal such as `"a.b"`, if it needs no unescaping and is short enough to follow.
+    pub fn as_dotted_path(&self) -> Option<Vec<&str>> {
+        let dotted = self.as_str().filter(|dotted| !dotted.is_empty() && !dotted.contains('~'))?;
+        let segments: Vec<_> = dotted.split('.').collect();
+        (segments.len() <= MAX_SEGMENTS).then_some(segments)
+    }
+
     /// Whether this is a literal, or an array or object of them: known at build time.
     pub fn is_constant(&self) -> bool {
         match &self.kind {
@@ -76,6 +98,25 @@ impl Expr {
             ExprKind::Call(call) => matches!(call.builtin.name, "deleted" | "nothing"),
             _ => false,
         }
+    }
+}
+
+impl Call {
+    /// Each argument that is given, with its parameter. A variadic's takes them all.
+    pub fn given(&self) -> impl Iterator<Item = (&'static Parameter, &Expr)> {
+        let pairs = self.builtin.parameters.iter().cycle().zip(&self.arguments);
+        pairs.filter_map(|(parameter, argument)| Some((parameter, argument.as_ref()?)))
+    }
+
+    /// Whether an argument for `default` is given, which also stands in for a target that fails.
+    pub fn has_default(&self) -> bool {
+        self.given().any(|(parameter, _)| parameter.name == "default")
+    }
+
+    /// The path in the payload that `json("a.b")` reads.
+    pub fn json_path(&self) -> Option<Vec<&str>> {
+        let ("json", [Some(path)]) = (self.builtin.name, &self.arguments[..]) else { return None };
+        path.as_dotted_path()
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::ty::{Ty, UNUSABLE};
 use crate::bloblang::library::Kinds;
-use crate::diagnostic::{Diagnostic, nearest, quoted_list};
+use crate::diagnostic::{Diagnostic, MOST_LISTED, nearest, quoted_list};
 use crate::source::{Sources, Span};
 use crate::types::{Member, Type};
 
@@ -83,7 +83,6 @@ pub fn among<'n>(
     names: impl Iterator<Item = &'n str>,
     other_way: &str,
 ) -> Diagnostic {
-    const MOST_LISTED: usize = 12;
     let names: Vec<_> = names.collect();
     match nearest(name, names.iter().copied()) {
         Some(near) => error.help(format!("did you mean `{near}`?")),

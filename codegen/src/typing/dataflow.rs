@@ -1,5 +1,6 @@
 //! Checks a dataflow's `mapping:` steps against the types that they stand between.
 
+use super::advice::declared_at;
 use super::bloblang::{Checker, Start};
 use super::fit::Fit;
 use super::ty::{Declared, Ty};
@@ -8,6 +9,7 @@ use crate::bloblang::library::Kinds;
 use crate::diagnostic::Diagnostic;
 use crate::graph::Dataflow;
 use crate::graph::service::{Operator, TypedMapping};
+use crate::source::Span;
 
 const KEYS: Kinds = Kinds::NUMBER.or(Kinds::BOOL).or(Kinds::STRING).or(Kinds::TIMESTAMP);
 
@@ -20,18 +22,17 @@ pub fn check_dataflow(dataflow: &mut Dataflow, cx: &mut Compilation) {
         let (mut diagnostics, mut fit) = (checker.into_diagnostics(), Fit::new(&cx.sources, true));
         fit.proves(&made, &result, mapping.span);
         if operator == Operator::AssignKey {
-            diagnostics.extend(made.offending(KEYS).map(|wrong| {
-                not_a_key(&made, Diagnostic::error(made.source(wrong).unwrap_or(mapping.span), KEY_RULE))
-            }));
+            diagnostics.extend(unfit_key(&made, mapping.span));
         }
         diagnostics.append(&mut fit.errors);
         diagnostics.into_iter().for_each(|diagnostic| cx.report(diagnostic));
     }
 }
 
-const KEY_RULE: &str = "a key must be a string, a number or a bool";
-
-fn not_a_key(made: &Ty, error: Diagnostic) -> Diagnostic {
-    let error = super::advice::declared_at(error.label(format!("this is `{made}`")), made);
-    error.help("pick one field, give an optional one a fallback with `.or(...)`, or use `.string()`")
+/// The error for an `assign-key` mapping that makes something other than a key.
+fn unfit_key(made: &Ty, mapping: Span) -> Option<Diagnostic> {
+    let at = made.source(made.offending(KEYS)?).unwrap_or(mapping);
+    let error = Diagnostic::error(at, "a key must be a string, a number or a bool");
+    let error = declared_at(error.label(format!("this is `{made}`")), made);
+    Some(error.help("pick one field, give an optional one a fallback with `.or(...)`, or use `.string()`"))
 }

@@ -154,6 +154,18 @@ fn types_that_double_and_maps_that_branch_stay_cheap() {
 }
 
 #[test]
+fn a_path_too_long_to_follow_is_left_to_run_time() {
+    let path = ["a"; 100_000].join(".");
+    for mapping in [
+        format!(r#"root.n = this.without("{path}").length()"#),
+        format!(r#"root.n = if this.exists("{path}") {{ 1 }} else {{ 0 }}"#),
+        format!(r#"root.n = if json("{path}") != null {{ 1 }} else {{ 0 }}"#),
+    ] {
+        assert_eq!(said(&costing(&mapping)), "");
+    }
+}
+
+#[test]
 fn a_resource_is_checked_with_the_type_of_each_use() {
     let using = |mapping: &str| {
         let resource = format!("processor_resources: [{{label: price, mapping: '{mapping}'}}]\n");

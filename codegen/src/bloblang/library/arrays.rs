@@ -1,7 +1,7 @@
 //! Methods of arrays, some of which strings and objects share.
 
-use super::description::{Builtin, Kinds, Objection, Parameter, Passed, Returns};
-use super::literals::{int_or, items, refuse_if};
+use super::checks::{int_or, items, refuse_if};
+use super::{Builtin, Kinds, Objection, Parameter, Passed, Returns};
 use crate::bloblang::ast::Expr;
 
 const fn array(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {

@@ -1,9 +1,10 @@
-//! Checks of literal arguments, by the code that reads them at run time.
+//! What the checks of constant arguments are made of. Where they can, they use the code that reads the
+//! argument at run time.
 
 use pipesmith_core::{Result, error};
 
 use super::Objection;
-use crate::bloblang::ast::Literal;
+use crate::bloblang::ast::{Expr, ExprKind, Literal};
 
 /// Refuses a string that `read` rejects.
 pub(super) fn refuse<T>(literal: &Literal, read: impl FnOnce(&[u8]) -> Result<T>) -> Result<(), Objection> {
@@ -30,6 +31,27 @@ pub(super) fn timestamp(literal: &Literal) -> Result<(), Objection> {
         let time = pipesmith_core::Timestamp::parse_rfc3339(text);
         time.map(drop).ok_or_else(|| error!("expected an RFC 3339 time, such as 2030-01-31T12:00:00Z"))
     })
+}
+
+/// An integer argument, or `preset` where it was left out. `None` if it isn't known yet.
+pub(super) fn int_or(argument: &Option<Expr>, preset: Option<i64>) -> Option<i64> {
+    argument.as_ref().map_or(preset, |argument| argument.as_literal()?.as_int())
+}
+
+pub(super) fn refuse_if(wrong: bool, reason: &str) -> Result<(), Objection> {
+    if wrong { Err(Objection::Refused(reason.to_owned())) } else { Ok(()) }
+}
+
+pub(super) fn is_other_than_string(expr: &Expr) -> bool {
+    expr.is_constant() && expr.as_bytes().is_none()
+}
+
+/// The items of a constant array.
+pub(super) fn items(expr: &Expr) -> Option<&[Expr]> {
+    match &expr.kind {
+        ExprKind::Array(items) if expr.is_constant() => Some(items),
+        _ => None,
+    }
 }
 
 #[cfg(test)]

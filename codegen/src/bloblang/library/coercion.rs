@@ -1,6 +1,6 @@
 //! Methods that change or test a value's type.
 
-use super::description::{Builtin, Kinds, Parameter, Passed, Returns};
+use super::{Builtin, Kinds, Parameter, Passed, Returns};
 
 const NUMERIC: Kinds = Kinds::NUMBER.or(Kinds::TEXT);
 

@@ -3,10 +3,9 @@
 use pipesmith_core::bail;
 use pipesmith_dialects::names::{AesMode, Compression, Hash, Polynomial, Scheme};
 
-use super::checks::{refuse, warn};
-use super::literals::refuse_if;
+use super::checks::{refuse, refuse_if, warn};
 use super::{Builtin, Kinds, Objection, Parameter, Passed, Preset};
-use crate::bloblang::ast::{Expr, Literal};
+use crate::bloblang::ast::Expr;
 
 const SCHEME: Parameter = Parameter::new("scheme", Passed::Prepared("encoding::Scheme"))
     .checked(|name| refuse(name, Scheme::prepare));
@@ -24,10 +23,7 @@ const AES: &[Parameter] = &[
 const HASHED_SECRET: Parameter = Parameter::new("hashed_secret", Passed::String);
 
 fn string(argument: &Option<Expr>) -> Option<&[u8]> {
-    match argument.as_ref()?.as_literal()? {
-        Literal::String(text) => Some(text),
-        _ => None,
-    }
+    argument.as_ref()?.as_bytes()
 }
 
 fn iv_fits_mode(arguments: &[Option<Expr>]) -> Result<(), Objection> {
@@ -91,7 +87,8 @@ pub const ALL: &[Builtin] = &[
         .gives(Kinds::STRING)
         .example(r#"root = content().encode("hex")"#, "tide", "74696465"),
     method("encrypt_aes", "aes::encrypt", "Encrypts in the mode `cbc` (with no padding), `ctr`, `gcm` or `ofb`.")
-        .takes(AES).checked(iv_fits_mode)
+        .takes(AES)
+        .checked(iv_fits_mode)
         .gives(Kinds::STRING)
         .example(
             r#"root = content().encrypt_aes("ctr", "a sixteen-B key.", "a sixteen-B IV..").encode("hex")"#,
@@ -111,5 +108,6 @@ pub const ALL: &[Builtin] = &[
             .or(Preset::String("IEEE"))
             .checked(|name| warn(name, Polynomial::prepare)),
     ])
-    .checked(hmac_has_key).example(r#"root = content().hash("crc32").encode("hex")"#, "tide", "be56230c"),
+    .checked(hmac_has_key)
+    .example(r#"root = content().hash("crc32").encode("hex")"#, "tide", "be56230c"),
 ];

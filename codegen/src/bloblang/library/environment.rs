@@ -1,6 +1,6 @@
 //! Functions that read the machine that the executable runs on.
 
-use super::description::{Builtin, Effect, Kinds, Parameter, Passed, Preset};
+use super::{Builtin, Effect, Kinds, Parameter, Passed, Preset};
 
 const NO_CACHE: Parameter = Parameter::new("no_cache", Passed::Bool).or(Preset::Bool(false));
 

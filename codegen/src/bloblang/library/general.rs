@@ -1,9 +1,7 @@
 //! Functions that count, and that make values from nothing.
 
-use super::description::{
-    Builtin, Effect, Given, Kinds, Objection, Parameter, Passed, Preset, Returns, Status,
-};
-use super::literals::{int_or, refuse_if};
+use super::checks::{int_or, refuse_if};
+use super::{Builtin, Effect, Given, Kinds, Objection, Parameter, Passed, Preset, Returns, Status};
 use crate::bloblang::ast::Expr;
 
 const fn lazy(name: &'static str) -> Parameter {

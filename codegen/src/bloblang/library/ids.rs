@@ -2,8 +2,7 @@
 
 use pipesmith_dialects::names::{RandomSource, UlidEncoding};
 
-use super::checks::{self, refuse};
-use super::literals::refuse_if;
+use super::checks::{self, refuse, refuse_if};
 use super::{Builtin, Effect, Kinds, Objection, Parameter, Passed, Preset};
 use crate::bloblang::ast::Literal;
 

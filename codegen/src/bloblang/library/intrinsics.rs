@@ -1,6 +1,6 @@
 //! Functions and methods that steer evaluation or read the message, so are written by the emitter.
 
-use super::description::{Builtin, Given, Kinds, Parameter, Passed, Preset, Returns, Status};
+use super::{Builtin, Given, Kinds, Parameter, Passed, Preset, Returns, Status};
 
 const fn function(name: &'static str, summary: &'static str) -> Builtin {
     Builtin::function(name, "", summary)

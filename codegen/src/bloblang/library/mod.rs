@@ -11,7 +11,7 @@ mod general;
 mod ids;
 mod intrinsics;
 mod jwt;
-mod literals;
+mod kinds;
 mod numbers;
 mod objects;
 mod queries;
@@ -21,6 +21,7 @@ mod text;
 mod time;
 
 pub use description::*;
+pub use kinds::Kinds;
 pub(super) use numbers::{FLOAT32_SPELLED, FLOAT32_WIDENED};
 
 /// A group of builtins, as the reference presents them.

@@ -1,6 +1,6 @@
 //! Methods of numbers.
 
-use super::description::{Builtin, Kinds, Parameter, Passed, Returns};
+use super::{Builtin, Kinds, Parameter, Passed, Returns};
 
 const fn float(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {
     Builtin::method(name, Kinds::NUMBER, runtime, summary).gives(Kinds::FLOAT)

@@ -1,14 +1,13 @@
 //! Methods of objects, and those that take a dotted path.
 
-use super::description::{Builtin, Kinds, Objection, Parameter, Passed, Preset, Returns};
-use super::literals::{is_other_than_string, refuse_if};
+use super::checks::{is_other_than_string, refuse_if};
+use super::{Builtin, Kinds, Objection, Parameter, Passed, Preset, Returns};
 use crate::bloblang::ast::Expr;
 
 const fn object(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {
     Builtin::method(name, Kinds::OBJECT, runtime, summary).returns(Returns::ByRule)
 }
 
-const CONTAINER: Kinds = Kinds::OBJECT.or(Kinds::ARRAY);
 const PATH: &[Parameter] = &[Parameter::new("path", Passed::String)];
 const PATHS: &[Parameter] = &[Parameter::new("paths", Passed::Any).variadic()];
 const WITH: &[Parameter] = &[Parameter::new("with", Passed::Any)];
@@ -16,7 +15,7 @@ const WITH: &[Parameter] = &[Parameter::new("with", Passed::Any)];
 pub const ALL: &[Builtin] = &[
     Builtin::method(
         "assign",
-        CONTAINER,
+        Kinds::CONTAINER,
         "methods::merging::assign",
         "Merges another object in, at every depth; where keys collide, its value wins.",
     )
@@ -29,7 +28,7 @@ pub const ALL: &[Builtin] = &[
     ),
     Builtin::method(
         "collapse",
-        CONTAINER,
+        Kinds::CONTAINER,
         "methods::objects::collapse",
         "Gives one flat object, whose keys are the dotted paths of the scalars.",
     )
@@ -55,7 +54,7 @@ pub const ALL: &[Builtin] = &[
         "Copies the object for each item or entry at a path, which takes the place of them all.",
     )
     .takes(PATH)
-    .gives(CONTAINER)
+    .gives(Kinds::CONTAINER)
     .example(
         r#"root = this.explode("to")"#,
         r#"{"n":1,"to":["ada","bo"]}"#,
@@ -81,7 +80,7 @@ pub const ALL: &[Builtin] = &[
         .example("root = this.keys()", r#"{"tea":2,"cake":1}"#, r#"["cake","tea"]"#),
     Builtin::method(
         "merge",
-        CONTAINER,
+        Kinds::CONTAINER,
         "methods::merging::merge",
         "Merges another object in, at every depth; values whose keys collide are gathered in an array.",
     )

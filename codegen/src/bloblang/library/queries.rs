@@ -1,12 +1,11 @@
 //! Methods that run a query on each item of an array or entry of an object.
 
-use super::description::{Builtin, Given, Kinds, Parameter, Passed, Returns};
+use super::{Builtin, Given, Kinds, Parameter, Passed, Returns};
 
 const fn array(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {
     Builtin::method(name, Kinds::ARRAY, runtime, summary).returns(Returns::Target)
 }
 
-const CONTAINER: Kinds = Kinds::OBJECT.or(Kinds::ARRAY);
 const QUERY: &[Parameter] = &[Parameter::new("query", Passed::Query(Given::Element))];
 const TEST: &[Parameter] = &[Parameter::new("test", Passed::Query(Given::Element))];
 
@@ -19,7 +18,7 @@ pub const ALL: &[Builtin] = &[
         .takes(TEST)
         .gives(Kinds::BOOL)
         .example("root = this.any(mark -> mark >= 50)", "[72,48]", "true"),
-    Builtin::method("filter", CONTAINER, "methods::queries::filter", "Keeps the items, or the entries as `{key, value}`, for which the test is true.")
+    Builtin::method("filter", Kinds::CONTAINER, "methods::queries::filter", "Keeps the items, or the entries as `{key, value}`, for which the test is true.")
         .takes(TEST)
         .returns(Returns::Target)
         .example("root = this.filter(entry -> entry.value != null)", r#"{"id":1,"note":null}"#, r#"{"id":1}"#),
@@ -35,7 +34,7 @@ pub const ALL: &[Builtin] = &[
         .takes(&[Parameter::new("initial", Passed::Any), Parameter::new("query", Passed::Query(Given::Tally))])
         .returns(Returns::ByRule)
         .example("root = this.fold(1, step -> step.tally * step.value)", "[2,3,7]", "42"),
-    Builtin::method("map_each", CONTAINER, "methods::queries::map_each", "Replaces each item, or the value of each `{key, value}`. `deleted()` removes it.")
+    Builtin::method("map_each", Kinds::CONTAINER, "methods::queries::map_each", "Replaces each item, or the value of each `{key, value}`. `deleted()` removes it.")
         .takes(QUERY)
         .returns(Returns::ByRule)
         .example("root = this.map_each(cents -> if cents > 0 { cents / 100 } else { deleted() })", "[250,0,99]", "[2.5,0.99]"),

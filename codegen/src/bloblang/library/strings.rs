@@ -1,7 +1,7 @@
 //! Methods of strings. Most take bytes too, and then give bytes.
 
-use super::description::{Builtin, Kinds, Objection, Parameter, Passed, Returns, Status};
-use super::literals::{is_other_than_string, items, refuse_if};
+use super::checks::{is_other_than_string, items, refuse_if};
+use super::{Builtin, Kinds, Objection, Parameter, Passed, Returns, Status};
 use crate::bloblang::ast::{Expr, Literal};
 
 const fn text(name: &'static str, runtime: &'static str, summary: &'static str) -> Builtin {

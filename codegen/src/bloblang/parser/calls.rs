@@ -33,22 +33,26 @@ impl Parser<'_> {
             self.note_error(unknown(form, name));
             return MISTAKE;
         };
-        let mut arguments = match bind(builtin, name.span, arguments) {
+        let arguments = match bind(builtin, name.span, arguments) {
             Ok(arguments) => arguments,
             Err(error) => {
                 self.note_error(*error);
                 return MISTAKE;
             }
         };
-        self.check_arguments(builtin, name.span, &mut arguments);
         let mut call = Call { builtin, name_span: name.span, target, arguments };
+        if self.convert_arguments(&mut call) {
+            self.check_arguments(&call);
+        }
         self.make_explicit(&mut call);
         ExprKind::Call(Box::new(call))
     }
 
-    fn check_arguments(&mut self, builtin: &'static Builtin, at: Span, arguments: &mut [Option<Expr>]) {
+    /// Gives each literal argument its parameter's type, and tells whether they all could be.
+    fn convert_arguments(&mut self, call: &mut Call) -> bool {
+        let builtin = call.builtin;
         let mut fit = true;
-        for (parameter, argument) in parameters(builtin).zip(&mut *arguments) {
+        for (parameter, argument) in builtin.parameters.iter().cycle().zip(&mut call.arguments) {
             let Some(argument) = argument else { continue };
             if let Err(wanted) = convert(parameter, argument) {
                 let found = literal_type(argument).map_or(String::new(), |found| format!(", not {found}"));
@@ -57,19 +61,22 @@ impl Parser<'_> {
                 fit = false;
             }
         }
-        if !fit {
-            return;
-        }
+        fit
+    }
+
+    /// Runs the checks that the builtin's description names.
+    fn check_arguments(&mut self, call: &Call) {
         // Benthos looks into a call's arguments as it loads only if none of them needs a message.
-        let at_load = given(builtin, arguments)
+        let at_load = call
+            .given()
             .all(|(parameter, argument)| matches!(parameter.passed, Passed::Query(_)) || argument.is_fixed());
-        for (parameter, argument) in given(builtin, arguments) {
+        for (parameter, argument) in call.given() {
             if let Some((check, literal)) = parameter.check.zip(argument.as_literal()) {
                 self.object_to(argument.span, check(literal), at_load);
             }
         }
-        if let Some(check) = builtin.check.filter(|_| at_load) {
-            self.object_to(at, check(arguments), true);
+        if let Some(check) = call.builtin.check.filter(|_| at_load) {
+            self.object_to(call.name_span, check(&call.arguments), true);
         }
     }
 
@@ -107,20 +114,6 @@ fn unknown(form: Form, name: &Name) -> Diagnostic {
 
 fn is_variadic(builtin: &Builtin) -> bool {
     matches!(builtin.parameters, [Parameter { presence: Presence::Variadic, .. }])
-}
-
-/// The parameter for each argument in turn: a variadic's takes them all.
-fn parameters(builtin: &'static Builtin) -> impl Iterator<Item = &'static Parameter> {
-    builtin.parameters.iter().cycle()
-}
-
-pub(super) fn given<'e>(
-    builtin: &'static Builtin,
-    arguments: &'e [Option<Expr>],
-) -> impl Iterator<Item = (&'static Parameter, &'e Expr)> {
-    parameters(builtin)
-        .zip(arguments)
-        .filter_map(|(parameter, argument)| Some((parameter, argument.as_ref()?)))
 }
 
 /// Puts the arguments in the order of the parameters.

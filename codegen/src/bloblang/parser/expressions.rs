@@ -7,21 +7,21 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 
 /// Each operator with how tightly it binds, and before any other that it starts with.
-pub(super) const OPERATORS: [(&str, Operator, u8); 14] = [
-    ("&&", Operator::And, 0),
-    ("||", Operator::Or, 0),
-    ("==", Operator::Equal, 1),
-    ("!=", Operator::NotEqual, 1),
-    ("<=", Operator::LessOrEqual, 1),
-    (">=", Operator::GreaterOrEqual, 1),
-    ("<", Operator::Less, 1),
-    (">", Operator::Greater, 1),
-    ("+", Operator::Add, 2),
-    ("-", Operator::Subtract, 2),
-    ("*", Operator::Multiply, 3),
-    ("/", Operator::Divide, 3),
-    ("%", Operator::Remainder, 3),
-    ("|", Operator::Coalesce, 3),
+const OPERATORS: [(Operator, u8); 14] = [
+    (Operator::And, 0),
+    (Operator::Or, 0),
+    (Operator::Equal, 1),
+    (Operator::NotEqual, 1),
+    (Operator::LessOrEqual, 1),
+    (Operator::GreaterOrEqual, 1),
+    (Operator::Less, 1),
+    (Operator::Greater, 1),
+    (Operator::Add, 2),
+    (Operator::Subtract, 2),
+    (Operator::Multiply, 3),
+    (Operator::Divide, 3),
+    (Operator::Remainder, 3),
+    (Operator::Coalesce, 3),
 ];
 
 impl Parser<'_> {
@@ -35,7 +35,7 @@ impl Parser<'_> {
         self.subtree(|parser| {
             let start = parser.cursor.at;
             let mut left = parser.operand()?;
-            while let Some(&(_, operator, binding)) = parser.next_operator(loosest) {
+            while let Some((operator, binding)) = parser.next_operator(loosest) {
                 parser.cursor.blanks();
                 let right = parser.operators(binding + 1)?;
                 left = parser.binary(start, operator, left, right)?;
@@ -44,13 +44,15 @@ impl Parser<'_> {
         })
     }
 
-    fn next_operator(&mut self, loosest: u8) -> Option<&'static (&'static str, Operator, u8)> {
+    /// Takes the next operator, if it binds tightly enough.
+    fn next_operator(&mut self, loosest: u8) -> Option<(Operator, u8)> {
         let mut cursor = self.cursor;
         cursor.spaces();
-        let found = OPERATORS.iter().find(|(symbol, ..)| cursor.eat(symbol))?;
-        (found.2 >= loosest).then(|| {
+        let (operator, binding) =
+            OPERATORS.into_iter().find(|(operator, _)| cursor.eat(operator.symbol()))?;
+        (binding >= loosest).then(|| {
             self.cursor = cursor;
-            found
+            (operator, binding)
         })
     }
 

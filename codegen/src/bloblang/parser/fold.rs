@@ -3,7 +3,6 @@
 
 use std::cmp::Ordering;
 
-use super::expressions::OPERATORS;
 use super::implied::widen;
 use super::{MISTAKE, Parsed, Parser};
 use crate::bloblang::ast::{Expr, ExprKind, Literal, Operator};
@@ -26,6 +25,13 @@ impl Parser<'_> {
         mut right: Expr,
     ) -> Parsed<Expr> {
         let span = self.span_from(start);
+        // Strings are joined in place, so that a long chain of them is not copied at each link.
+        if let (Operator::Add, ExprKind::Literal(Literal::String(text)), Some(more)) =
+            (operator, &mut left.kind, right.as_bytes())
+        {
+            text.extend_from_slice(more);
+            return Ok(Expr { span, kind: left.kind });
+        }
         let types = literal_type(&left).zip(literal_type(&right));
         let kind = match (types, types.map(|_| fold(operator, left.as_literal(), right.as_literal()))) {
             (_, Some(Folded::To(literal))) => ExprKind::Literal(literal),
@@ -34,7 +40,7 @@ impl Parser<'_> {
                 MISTAKE
             }
             (Some((left, right)), Some(Folded::Mismatch)) => {
-                let symbol = OPERATORS.iter().find(|known| known.1 == operator).map_or("", |known| known.0);
+                let symbol = operator.symbol();
                 let error =
                     Diagnostic::error(span, format!("`{symbol}` can't be applied to {left} and {right}"));
                 self.note_error(error.help("convert one side first, with `.string()` or `.number()`"));
@@ -98,9 +104,8 @@ fn compare(left: &Literal, right: &Literal) -> Option<Ordering> {
 }
 
 fn calculate(operator: Operator, left: &Literal, right: &Literal) -> Option<Folded> {
-    use Literal::{Float, Int, String};
+    use Literal::{Float, Int};
     let result = match (operator, left, right) {
-        (Operator::Add, String(left), String(right)) => String([&left[..], right].concat()),
         (Operator::Add, Int(left), Int(right)) => Int(left.wrapping_add(*right)),
         (Operator::Subtract, Int(left), Int(right)) => Int(left.wrapping_sub(*right)),
         (Operator::Multiply, Int(left), Int(right)) => Int(left.wrapping_mul(*right)),

@@ -1,6 +1,5 @@
 //! What the form of a call implies, written into the tree so that no later pass need know of it.
 
-use super::calls::given;
 use super::{Parser, literal};
 use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Operator};
 use crate::bloblang::library::{Builtin, FLOAT32_SPELLED, FLOAT32_WIDENED, Kinds};
@@ -13,7 +12,7 @@ impl Parser<'_> {
         if matches!(call.builtin.name, "string" | "bytes") {
             call.target.iter_mut().for_each(|target| specialise(target, &FLOAT32_SPELLED));
         }
-        if given(call.builtin, &call.arguments).any(|(parameter, _)| parameter.name == "default") {
+        if call.has_default() {
             call.target = call.target.take().map(or_null);
         }
         if let ("env" | "file" | "file_rel", [Some(subject), no_cache]) =

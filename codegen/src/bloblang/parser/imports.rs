@@ -32,7 +32,7 @@ impl Parser<'_> {
             return Err(self.error_here("nothing may follow `from`", help));
         }
         let (statements, maps) = self.load(&path).unwrap_or_default();
-        self.maps = maps;
+        maps.into_iter().for_each(|map| self.define(map, Some(&path)));
         Ok(statements)
     }
 

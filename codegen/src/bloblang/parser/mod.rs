@@ -12,11 +12,13 @@ mod implied;
 mod imports;
 mod interpolation;
 mod literals;
+mod maps;
 mod statements;
 mod syntax_errors;
 #[cfg(test)]
 mod tests;
 
+use std::collections::HashMap;
 use std::path::PathBuf;
 
 use self::cursor::Cursor;
@@ -67,6 +69,8 @@ struct Parser<'t> {
     /// The chain of imports that led here; empty in the config itself.
     importing: Vec<PathBuf>,
     maps: Vec<NamedMap>,
+    /// Where each of them is named.
+    map_names: HashMap<String, Span>,
     /// The parameters of the enclosing lambdas.
     parameters: Vec<(String, Span)>,
     /// The offset of every line break.
@@ -87,6 +91,7 @@ impl<'t> Parser<'t> {
             findings: Findings::default(),
             importing: Vec::new(),
             maps: Vec::new(),
+            map_names: HashMap::new(),
             parameters: Vec::new(),
             line_breaks: text.as_str().match_indices('\n').map(|(offset, _)| offset).collect(),
             map_start: None,

@@ -1,17 +1,16 @@
-//! Whole mappings, maps and statements.
+//! Whole mappings, and their statements.
 
 use std::mem;
 
 use super::cursor::{Cursor, is_word_char};
 use super::{Parsed, Parser, SyntaxError};
-use crate::bloblang::ast::{
-    Expr, ExprKind, Literal, Mapping, Name, NamedMap, Statement, StatementKind, Target,
-};
+use crate::bloblang::ast::{Expr, Mapping, Name, Statement, StatementKind, Target};
 use crate::diagnostic::Diagnostic;
 use crate::env::Reference;
 
 /// After this many, further mistakes are more likely to be echoes of the first.
 const MAX_SYNTAX_ERRORS: usize = 10;
+const TARGETS: &str = "assign with `root.path = ...`, `let name = ...` or `meta key = ...`";
 
 impl Parser<'_> {
     pub(super) fn mapping(&mut self) -> Option<Mapping> {
@@ -135,46 +134,7 @@ impl Parser<'_> {
         self.cursor.take_while(|_| true);
     }
 
-    fn map(&mut self) -> Parsed<NamedMap> {
-        let name = self.name("the map's name")?;
-        self.space_before("{")?;
-        let statements = self.block()?;
-        for statement in &statements {
-            if let StatementKind::Assign { target: Target::Metadata(_), .. } = statement.kind {
-                let error = Diagnostic::error(statement.span, "a map can't set metadata");
-                self.note_error(error.help("return the value from the map, and assign it outside"));
-            }
-        }
-        Ok(NamedMap { name, statements })
-    }
-
-    /// Adds a map, which came through the import at `imported_by` if there is one.
-    pub(super) fn define(&mut self, map: NamedMap, imported_by: Option<&Name>) {
-        let Some(first) = self.maps.iter().find(|other| other.name.text == map.name.text) else {
-            return self.maps.push(map);
-        };
-        let span = imported_by.unwrap_or(&map.name).span;
-        let error = Diagnostic::error(span, format!("the map `{}` is defined twice", map.name.text));
-        self.note_error(error.also(first.name.span, "first defined here"));
-    }
-
-    fn warn_of_missing_maps(&mut self, mapping: &Mapping) {
-        let names = || mapping.maps.iter().map(|map| map.name.text.as_str());
-        mapping.walk(&mut |expr| {
-            if let ExprKind::Call(call) = &expr.kind
-                && call.builtin.name == "apply"
-                && let [Some(Expr { span, kind: ExprKind::Literal(Literal::String(name)) })] =
-                    &call.arguments[..]
-                && !names().any(|known| known.as_bytes() == name)
-            {
-                let name = String::from_utf8_lossy(name);
-                let message = format!("there is no map `{name}`, so this fails whenever it runs");
-                self.note_warning(Diagnostic::warning(*span, message).suggest(&name, names()));
-            }
-        });
-    }
-
-    fn block(&mut self) -> Parsed<Vec<Statement>> {
+    pub(super) fn block(&mut self) -> Parsed<Vec<Statement>> {
         self.expect("{")?;
         let mut statements = Vec::new();
         while !self.cursor.eat_after_blanks("}") {
@@ -261,7 +221,7 @@ impl Parser<'_> {
         self.expression()
     }
 
-    fn space_before(&mut self, token: &str) -> Parsed<()> {
+    pub(super) fn space_before(&mut self, token: &str) -> Parsed<()> {
         if self.cursor.sees(token) {
             return Err(self.error_here(format!("expected a space before `{token}`"), "add one"));
         }
@@ -269,8 +229,6 @@ impl Parser<'_> {
         Ok(())
     }
 }
-
-const TARGETS: &str = "assign with `root.path = ...`, `let name = ...` or `meta key = ...`";
 
 /// Whether the text can only be a statement other than `if`, or a map or an import.
 fn starts_statement(cursor: &mut Cursor<'_>) -> bool {

@@ -2,11 +2,10 @@
 
 use super::Checker;
 use super::containers;
-use super::expression::{segments, string};
 use super::scope::{KEPT, PAYLOAD, ROOT, Scope};
 use crate::bloblang::ast::{Call, Expr, Literal};
 use crate::bloblang::library::{Given, Kinds, Passed, Returns};
-use crate::typing::ty::{I64_RANGE, Object, Ty, UNUSABLE};
+use crate::typing::ty::{NO_VALUE, Object, Ty, UNUSABLE};
 
 /// Nothing is known of what maps give that nest deeper.
 const MAX_OPEN_MAPS: usize = 16;
@@ -26,7 +25,7 @@ impl<'a> Checker<'a> {
             ("apply", Some(target), [Some(name)]) => {
                 let this = self.expr(target, scope);
                 self.operand(name, Kinds::TEXT, "`apply`", scope);
-                self.apply(string(name), this, scope)
+                self.apply(name.as_str(), this, scope)
             }
             ("fold", Some(target), [Some(initial), Some(query)]) => {
                 let item = self.operand(target, Kinds::ARRAY, "`fold`", scope).item();
@@ -40,12 +39,8 @@ impl<'a> Checker<'a> {
     fn described(&mut self, call: &'a Call, scope: &Scope<'a>) -> Ty {
         let (builtin, name) = (call.builtin, call.builtin.name);
         let user = &format!("`{name}`");
-        let given =
-            || builtin.parameters.iter().zip(&call.arguments).filter(|(_, argument)| argument.is_some());
         let target = match call.target.as_ref().zip(builtin.target) {
-            Some((target, _)) if given().any(|(parameter, _)| parameter.name == "default") => {
-                self.expr(target, &scope.guarded())
-            }
+            Some((target, _)) if call.has_default() => self.expr(target, &scope.guarded()),
             Some((target, Kinds::ANY)) => self.expr(target, scope),
             Some((target, accepted)) => {
                 let target_type = self.operand(target, accepted, user, scope);
@@ -84,7 +79,7 @@ impl<'a> Checker<'a> {
             "all" | "any" | "find_by" | "find_all_by" | "sort" => Kinds::BOOL,
             "filter" if self.typed => Kinds::BOOL.or(UNUSABLE),
             "sort_by" | "unique" => SORTABLE,
-            "map_each_key" => Kinds::TEXT.or(Kinds::NOTHING).or(Kinds::DELETED),
+            "map_each_key" => Kinds::TEXT.or(NO_VALUE),
             _ => return self.expr(query, &scope.with_this(None, context)),
         };
         self.operand(query, accepted, &format!("the query of `{method}`"), &scope.with_this(None, context))
@@ -115,13 +110,13 @@ impl<'a> Checker<'a> {
             "throw" => Ty::default(),
             "not_null" => target.clone().without(Kinds::NULL),
             "not_empty" | "json_schema" => target.clone(),
-            "length" | "batch_index" | "batch_size" => Ty::integer((0, I64_RANGE.1)),
+            "length" | "batch_index" | "batch_size" => Ty::count(),
             "split" if target.is_within(Kinds::STRING) => Ty::array(Ty::of(Kinds::STRING)),
             "uuid_v5" if !target.is_within(Kinds::TEXT) => Ty::any_of(Kinds::STRING.or(Kinds::NULL)),
             // The other message may be flagged, and so of any type.
             "from" => target.clone().join(&Ty::unknown()),
             "from_all" => Ty::array(target.clone().without(UNUSABLE).join(&Ty::unknown())),
-            "json" if first.is_none_or(|path| string(path) == Some("")) => scope.slots[PAYLOAD].clone(),
+            "json" if first.is_none_or(|path| path.as_str() == Some("")) => scope.slots[PAYLOAD].clone(),
             "json" => self.path(scope.slots[PAYLOAD].clone(), first?, scope),
             "get" => self.path(target.clone(), first?, scope),
             "index" if !target.may_be(Kinds::BYTES) => {
@@ -138,7 +133,7 @@ impl<'a> Checker<'a> {
     }
 
     fn path(&mut self, holder: Ty, dotted: &Expr, scope: &Scope<'a>) -> Ty {
-        let Some(segments) = segments(dotted) else { return Ty::unknown() };
+        let Some(segments) = dotted.as_dotted_path() else { return Ty::unknown() };
         segments.iter().fold(holder, |holder, key| self.field(&holder, key, dotted.span, scope))
     }
 

@@ -4,7 +4,7 @@ use super::Checker;
 use super::scope::Scope;
 use crate::bloblang::ast::{Expr, Name};
 use crate::bloblang::library::Kinds;
-use crate::diagnostic::{Diagnostic, Severity};
+use crate::diagnostic::{Diagnostic, MOST_SHOWN, Severity};
 use crate::source::Span;
 use crate::typing::advice::{self, declared_at, quoted};
 use crate::typing::ty::{Object, Ty, UNUSABLE, kind_names};
@@ -36,15 +36,23 @@ impl<'a> Checker<'a> {
         is_fault && !scope.unreachable
     }
 
-    /// Reports once for each place, however many types a map is applied to.
+    /// Each place is reported once, however many types a map is applied to.
+    fn would_report(&self, at: Span) -> bool {
+        !self.quiet && self.diagnostics.len() < MOST_SHOWN && !self.blamed.contains(&at)
+    }
+
     pub(super) fn complain(&mut self, error: Diagnostic) {
-        if !self.quiet && error.span.is_some_and(|span| self.blamed.insert(span)) {
+        if let Some(at) = error.span.filter(|&at| self.would_report(at)) {
+            self.blamed.insert(at);
             let severity = if self.typed { Severity::Error } else { Severity::Warning };
             self.diagnostics.push(Diagnostic { severity, ..error });
         }
     }
 
     pub(super) fn no_such_field(&mut self, holder: &Ty, key: &str, at: Span) {
+        if !self.would_report(at) {
+            return;
+        }
         let holder = &holder.clone().without(UNUSABLE);
         let error = Diagnostic::error(at, format!("`{holder}` has no field `{key}`"));
         let error = match holder.object() {
@@ -77,6 +85,9 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn no_such_variable(&mut self, variables: &Ty, name: &str, at: Span) {
+        if !self.would_report(at) {
+            return;
+        }
         let error = Diagnostic::error(at, format!("the variable `{name}` is not set"));
         let known = variables.object().into_iter().flat_map(Object::keys);
         self.complain(error.suggest(name, known).help(format!("set it first, with `let {name} = ...`")));

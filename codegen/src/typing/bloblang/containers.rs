@@ -1,23 +1,16 @@
 //! What the methods that rearrange arrays and objects give.
 
-use super::expression::segments;
 use crate::bloblang::ast::{Call, Name};
 use crate::bloblang::library::Kinds;
-use crate::typing::ty::{I64_RANGE, Object, Ty};
-
-const CONTAINER: Kinds = Kinds::ARRAY.or(Kinds::OBJECT);
+use crate::typing::ty::{NO_VALUE, Object, Ty};
 
 /// `None` where no more is known than the method's description says.
 pub(super) fn result(call: &Call, target: &Ty, arguments: &[Ty]) -> Option<Ty> {
     Some(match call.builtin.name {
-        "append" => Ty::array(
-            arguments.iter().fold(target.item(), Ty::join).doubting(Kinds::NOTHING.or(Kinds::DELETED)),
-        ),
+        "append" => Ty::array(arguments.iter().fold(target.item(), Ty::join).doubting(NO_VALUE)),
         "concat" => Ty::array(arguments.iter().fold(target.item(), |items, array| items.join(&array.item()))),
         "flatten" => Ty::array(target.item().without(Kinds::ARRAY).join(&target.item().item())),
-        "enumerated" => {
-            Ty::array(Ty::record([("index", Ty::integer((0, I64_RANGE.1))), ("value", target.item())]))
-        }
+        "enumerated" => Ty::array(Ty::record([("index", Ty::count()), ("value", target.item())])),
         "key_values" => Ty::array(entry(target)),
         "values" => Ty::array(target.any_member()),
         "without" => without(call, target).unwrap_or_else(|| Ty::of(Kinds::OBJECT)),
@@ -42,19 +35,21 @@ fn entry(object: &Ty) -> Ty {
 
 /// `map_each`, whose query drops an item with `deleted()` and keeps it with nothing.
 pub(super) fn mapped(container: &Ty, result: &Ty) -> Ty {
-    let replacing =
-        |before| result.clone().without(Kinds::NOTHING.or(Kinds::DELETED)).or_unchanged(result, &before);
+    let replacing = |before| result.clone().without(NO_VALUE).or_unchanged(result, &before);
     match container.kinds() {
         Kinds::ARRAY => Ty::array(replacing(container.item())),
         Kinds::OBJECT => Object::open(replacing(container.any_member())).into(),
-        _ => Ty::any_of(CONTAINER),
+        _ => Ty::any_of(Kinds::CONTAINER),
     }
 }
 
 fn without(call: &Call, target: &Ty) -> Option<Ty> {
     call.arguments.iter().flatten().try_fold(target.clone(), |mut object, path| {
-        let names: Vec<_> =
-            segments(path)?.iter().map(|&key| Name { text: key.to_owned(), span: path.span }).collect();
+        let names: Vec<_> = path
+            .as_dotted_path()?
+            .iter()
+            .map(|&key| Name { text: key.to_owned(), span: path.span })
+            .collect();
         object.assign(&names, &Ty::of(Kinds::DELETED));
         Some(object)
     })
@@ -62,7 +57,7 @@ fn without(call: &Call, target: &Ty) -> Option<Ty> {
 
 fn with(call: &Call, target: &Ty) -> Option<Ty> {
     let fields = call.arguments.iter().flatten().map(|path| {
-        let (key, member) = match segments(path)?[..] {
+        let (key, member) = match path.as_dotted_path()?[..] {
             [key] if target.lacks(key) => (key, target.member(key).doubtful()),
             [key] => (key, target.member(key)),
             [key, ..] => (key, Ty::any_of(Kinds::ANY.or(Kinds::NOTHING))),
@@ -82,7 +77,7 @@ fn merged(target: &Ty, other: &Ty, win: bool) -> Option<Ty> {
         let field = match (one.lacks(key), two.lacks(key)) {
             (true, _) => new.join(&one.rest),
             (_, true) => old.join(&two.rest),
-            _ if win && !new.may_be(CONTAINER.or(Kinds::NULL)) && !old.may_be(CONTAINER) => {
+            _ if win && !new.may_be(Kinds::CONTAINER.or(Kinds::NULL)) && !old.may_be(Kinds::CONTAINER) => {
                 new.clone().without(Kinds::NOTHING).or_unchanged(&new, &old)
             }
             _ => Ty::any_of(Kinds::ANY.or(Kinds::NOTHING)),

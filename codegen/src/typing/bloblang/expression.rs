@@ -81,7 +81,7 @@ impl<'a> Checker<'a> {
             self.operand(key, Kinds::TEXT, "an object's key", scope);
             let mut value = self.expr(value, scope).replacing(Kinds::DELETED, Kinds::NOTHING);
             value.named_at = Some(key.span);
-            if let Some(key) = string(key) {
+            if let Some(key) = key.as_str() {
                 let earlier = object.fields.remove(key).filter(|_| value.may_be(Kinds::NOTHING));
                 object.fields.insert(key.to_owned(), value.join(&earlier.unwrap_or_default()));
             } else {
@@ -189,14 +189,4 @@ fn literal_type(literal: &Literal) -> Ty {
         Literal::Float(_) => Ty::of(Kinds::FLOAT),
         Literal::String(text) => str::from_utf8(text).map_or(Ty::of(Kinds::STRING), Ty::word),
     }
-}
-
-/// The text of a string literal.
-pub(super) fn string(expr: &Expr) -> Option<&str> {
-    if let Literal::String(text) = expr.as_literal()? { str::from_utf8(text).ok() } else { None }
-}
-
-/// The segments of a literal dotted path that needs no unescaping.
-pub(super) fn segments(expr: &Expr) -> Option<Vec<&str>> {
-    Some(string(expr).filter(|dotted| !dotted.is_empty() && !dotted.contains('~'))?.split('.').collect())
 }

@@ -3,7 +3,6 @@
 use std::rc::Rc;
 
 use super::Checker;
-use super::expression::{segments, string};
 use super::scope::{Place, Scope};
 use crate::bloblang::ast::{Call, Expr, ExprKind, Literal, Operator};
 use crate::bloblang::library::Kinds;
@@ -135,7 +134,7 @@ fn equal_to(ty: Ty, literal: &Literal, equal: bool) -> Ty {
 fn type_test(subject: &Expr, name: &Expr, scope: &Scope) -> Option<(Place, Kinds)> {
     let ExprKind::Call(call) = &subject.kind else { return None };
     let place = scope.place(call.target.as_ref().filter(|_| call.builtin.name == "type")?)?;
-    let kinds = match string(name)? {
+    let kinds = match name.as_str()? {
         "null" => VACANT,
         "bool" => Kinds::BOOL,
         "number" => Kinds::NUMBER,
@@ -152,7 +151,9 @@ fn type_test(subject: &Expr, name: &Expr, scope: &Scope) -> Option<(Place, Kinds
 /// `exists` counts as a null test, though a key that is there may hold null.
 fn assume_exists(call: &Call, holds: bool, scope: &mut Scope) {
     let (Some(target), [Some(path)]) = (&call.target, &call.arguments[..]) else { return };
-    let Some((place, path)) = scope.place(target).zip(segments(path)).filter(|_| holds) else { return };
+    let Some((place, path)) = scope.place(target).zip(path.as_dotted_path()).filter(|_| holds) else {
+        return;
+    };
     let place = place.then(path);
     scope.refine(&place, &|ty| ty.without(Kinds::NOTHING).doubting(Kinds::NULL));
     excuse(&place, scope);

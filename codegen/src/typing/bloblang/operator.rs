@@ -1,7 +1,6 @@
 //! Binary operators.
 
 use super::Checker;
-use super::expression::string;
 use super::scope::Scope;
 use crate::bloblang::ast::{Expr, Literal, Operator};
 use crate::bloblang::library::Kinds;
@@ -119,7 +118,7 @@ impl<'a> Checker<'a> {
             .any(|&kinds| one.may_be(kinds) && two.may_be(kinds))
         {
             self.never_equal(&one, &two, at);
-        } else if let Some(word) = string(at)
+        } else if let Some(word) = at.as_str()
             && let Some((ty, Shape::Enum { variants, tagged: true })) =
                 declared.zip(declared.and_then(Type::shape))
             && !variants.iter().any(|variant| variant.read[0] == word)

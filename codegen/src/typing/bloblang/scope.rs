@@ -1,8 +1,8 @@
 //! What is known at one point of a mapping.
 
+use crate::bloblang::MAX_SEGMENTS;
 use crate::bloblang::ast::{Expr, ExprKind};
 use crate::bloblang::library::Kinds;
-use crate::passes::selection::json_path;
 use crate::typing::ty::Ty;
 
 /// The message's document.
@@ -112,7 +112,7 @@ impl<'a> Scope<'a> {
         self.parameters.push((name, std::mem::replace(&mut self.this, outer)));
     }
 
-    /// Where an expression reads, if it does nothing else.
+    /// Where an expression reads, if it does nothing else and the path is short enough to follow.
     pub fn place(&self, expr: &Expr) -> Option<Place> {
         let (base, path) = expr.as_path();
         let base = match &base.kind {
@@ -121,10 +121,10 @@ impl<'a> Scope<'a> {
             ExprKind::Root if self.slots[ROOT].is_within(Kinds::NOTHING) => Place::of(PAYLOAD),
             ExprKind::Parameter(name) => self.parameters.iter().rfind(|(known, _)| known == name)?.1.clone(),
             ExprKind::Variable(name) => Place::variable(name),
-            ExprKind::Call(call) => Place::of(PAYLOAD).then(json_path(call)?),
+            ExprKind::Call(call) => Place::of(PAYLOAD).then(call.json_path()?),
             _ => return None,
         };
-        Some(base.then(path))
+        Some(base.then(path)).filter(|place| place.path.len() <= MAX_SEGMENTS)
     }
 
     pub fn read(&self, place: &Place) -> Ty {

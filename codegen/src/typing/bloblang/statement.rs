@@ -2,12 +2,10 @@
 
 use super::Checker;
 use super::scope::{KEPT, PAYLOAD, ROOT, Scope, VARIABLES};
+use crate::bloblang::MAX_SEGMENTS;
 use crate::bloblang::ast::{Expr, ExprKind, Name, Statement, StatementKind, Target};
 use crate::bloblang::library::Kinds;
-use crate::typing::ty::{Ty, UNUSABLE, VACANT};
-
-/// Nothing is known of what a longer path is assigned to.
-const MAX_SEGMENTS: usize = 64;
+use crate::typing::ty::{NO_VALUE, Ty, UNUSABLE, VACANT};
 
 impl<'a> Checker<'a> {
     pub(super) fn statements(&mut self, statements: &'a [Statement], scope: Scope<'a>) -> Scope<'a> {
@@ -59,13 +57,7 @@ impl<'a> Checker<'a> {
         match target {
             Target::Metadata(Some(_)) => {}
             Target::Metadata(None) => {
-                self.demand(
-                    value.span,
-                    &ty,
-                    Kinds::OBJECT.or(UNUSABLE.without(Kinds::NULL)),
-                    "`meta`",
-                    &scope,
-                );
+                self.demand(value.span, &ty, Kinds::OBJECT.or(NO_VALUE), "`meta`", &scope);
             }
             Target::Variable(name) => {
                 self.definitions.insert(&name.text, value);
@@ -116,7 +108,7 @@ impl<'a> Checker<'a> {
     fn check_parents(&mut self, root: &Ty, path: &[Name], value: &Ty) {
         let mut parent = root.clone();
         for name in path.iter().take(MAX_SEGMENTS).filter(|_| value.may_be(Kinds::ANY)) {
-            if !parent.is_never() && !parent.may_be(Kinds::OBJECT.or(Kinds::ARRAY).or(UNUSABLE)) {
+            if !parent.is_never() && !parent.may_be(Kinds::CONTAINER.or(UNUSABLE)) {
                 return self.cannot_hold_field(name, &parent);
             }
             parent = parent.field(&name.text);

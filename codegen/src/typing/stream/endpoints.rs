@@ -68,6 +68,7 @@ impl Typer<'_> {
         };
         let is_proven = self.proves(&flow, &schema, schema.span);
         let admitted = self.of_type(&schema, &Flow::unknown());
+        // Its `schema` has been taken, so this follows the rest of it.
         self.output(node, admitted);
         if !node.processors.is_empty() {
             // What the output's own processors flag is not written either.

@@ -141,9 +141,8 @@ impl Typer<'_> {
     fn condition(&mut self, check: &Setting, flow: &Flow) -> [Flow; 2] {
         let Some(check) = check.mapping() else { return [flow.clone(), flow.none()] };
         if let Some(wants_flagged) = nodes::asks_after_failure(check) {
-            let mut ways = [flow.clone(), flow.none().handling_failures()];
-            ways.rotate_left(usize::from(wants_flagged));
-            return ways;
+            let (flagged, unflagged) = (flow.none().handling_failures(), flow.clone());
+            return if wants_flagged { [flagged, unflagged] } else { [unflagged, flagged] };
         }
         let mut checker = Checker::new(&self.cx.sources, flow.typed);
         let [passing, failing] = checker.condition(check, &flow.this());
@@ -158,6 +157,7 @@ impl Typer<'_> {
         diagnostics.into_iter().for_each(|diagnostic| self.cx.report(diagnostic));
     }
 
+    /// Takes the `schema` off a node, which leaves it to the caller to check.
     fn schema(&mut self, node: &mut Node) -> Option<Typed> {
         let name = node.schema.take()?;
         self.schemas.insert(node.span, name.to_string());

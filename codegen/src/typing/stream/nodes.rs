@@ -2,6 +2,7 @@
 
 use crate::bloblang::Mapping;
 use crate::bloblang::ast::{Expr, ExprKind, Statement, StatementKind, Target};
+use crate::bloblang::library::Effect;
 use crate::components::mapping::MAPPING;
 use crate::components::{self, Component, Field, Kind};
 use crate::graph::chain::{Chain, Site, Step};
@@ -97,8 +98,9 @@ pub fn is_stateless(processor: &Node) -> bool {
             Value::Chain(chain) => !Effects::of(chain.mappings()).is_ordered,
             Value::Interpolation(interpolation) => {
                 let mut is_ordered = false;
-                interpolation
-                    .walk(&mut |expr| is_ordered |= is_call(expr, &["count", "counter", "random_int"]));
+                interpolation.walk(&mut |expr| {
+                    is_ordered |= matches!(&expr.kind, ExprKind::Call(call) if call.builtin.effect == Effect::Ordered);
+                });
                 !is_ordered
             }
             _ => true,

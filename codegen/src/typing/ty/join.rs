@@ -120,17 +120,17 @@ impl Joiner {
     }
 
     fn covers(&mut self, wide: &Ty, narrow: &Ty) -> bool {
-        let (a, b) = (wide, narrow);
         self.spend(1)
-            && b.is_within(a.kinds())
-            && (b.is_within(UNUSABLE) || holds(&a.declared, &b.declared, |a, b| a.ty == b.ty))
-            && (!b.may_be(Kinds::STRING) || holds(&a.words, &b.words, |a, b| a.is_superset(b)))
-            && (!b.may_be(Kinds::INT) || holds(&a.range, &b.range, |a, b| a.0 <= b.0 && b.1 <= a.1))
-            && (!b.may_be(Kinds::ARRAY)
-                || holds(&a.positions, &b.positions, Rc::ptr_eq)
-                    && holds(&a.items, &b.items, |a, b| Rc::ptr_eq(a, b) || self.covers(a, b)))
-            && (!b.may_be(Kinds::OBJECT)
-                || holds(&a.object, &b.object, |a, b| Rc::ptr_eq(a, b) || self.covers_object(a, b)))
+            && narrow.is_within(wide.kinds())
+            && (narrow.is_within(UNUSABLE) || holds(&wide.declared, &narrow.declared, |a, b| a.ty == b.ty))
+            && (!narrow.may_be(Kinds::STRING) || holds(&wide.words, &narrow.words, |a, b| a.is_superset(b)))
+            && (!narrow.may_be(Kinds::INT)
+                || holds(&wide.range, &narrow.range, |a, b| a.0 <= b.0 && b.1 <= a.1))
+            && (!narrow.may_be(Kinds::ARRAY)
+                || holds(&wide.positions, &narrow.positions, Rc::ptr_eq)
+                    && holds(&wide.items, &narrow.items, |a, b| Rc::ptr_eq(a, b) || self.covers(a, b)))
+            && (!narrow.may_be(Kinds::OBJECT)
+                || holds(&wide.object, &narrow.object, |a, b| Rc::ptr_eq(a, b) || self.covers_object(a, b)))
     }
 
     fn covers_object(&mut self, wide: &Object, narrow: &Object) -> bool {

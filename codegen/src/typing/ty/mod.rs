@@ -18,6 +18,8 @@ use crate::source::Span;
 
 /// What a place that holds no value reads as, or is.
 pub const VACANT: Kinds = Kinds::NULL.or(Kinds::NOTHING);
+/// What an expression gives in place of a value.
+pub const NO_VALUE: Kinds = Kinds::NOTHING.or(Kinds::DELETED);
 /// What `|` replaces.
 pub const UNUSABLE: Kinds = VACANT.or(Kinds::DELETED);
 pub const I64_RANGE: (i128, i128) = (i64::MIN as i128, i64::MAX as i128);
@@ -49,6 +51,7 @@ pub struct Ty {
     pub named_at: Option<Span>,
     /// The expressions that gave it its kinds.
     sources: Vec<(Kinds, Span)>,
+    /// How deeply its arrays and objects nest.
     depth: usize,
 }
 
@@ -76,6 +79,11 @@ impl Ty {
         Self { range: Some(range), ..Self::of(Kinds::INT) }
     }
 
+    /// A length or an index.
+    pub fn count() -> Self {
+        Self::integer((0, I64_RANGE.1))
+    }
+
     pub fn word(word: &str) -> Self {
         Self { words: Some(Rc::new(BTreeSet::from([word.to_owned()]))), ..Self::of(Kinds::STRING) }
     }
@@ -86,9 +94,8 @@ impl Ty {
 
     /// An array of these, less any that turn out to be `deleted()` or nothing.
     pub fn tuple(items: Vec<Self>) -> Self {
-        let absent = Kinds::NOTHING.or(Kinds::DELETED);
-        let array = Self::array(Self::join_all(items.iter().cloned()).without(absent));
-        Self { positions: (!items.iter().any(|item| item.may_be(absent))).then(|| items.into()), ..array }
+        let array = Self::array(Self::join_all(items.iter().cloned()).without(NO_VALUE));
+        Self { positions: (!items.iter().any(|item| item.may_be(NO_VALUE))).then(|| items.into()), ..array }
     }
 
     pub fn kinds(&self) -> Kinds {

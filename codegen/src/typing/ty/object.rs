@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::{Ty, VACANT};
+use super::{NO_VALUE, Ty, VACANT};
 use crate::bloblang::ast::Name;
 use crate::bloblang::library::Kinds;
 use crate::types::Declaration;
@@ -94,7 +94,7 @@ impl Ty {
         if self.sure.meets(VACANT) {
             found.sure = found.sure.or(Kinds::NULL);
             found.optional_at = self.optional_at.or(found.optional_at);
-        } else if !self.is_within(Kinds::OBJECT.or(Kinds::ARRAY)) {
+        } else if !self.is_within(Kinds::CONTAINER) {
             found.maybe = found.maybe.or(Kinds::NULL);
         }
         found
@@ -155,7 +155,7 @@ impl Ty {
             (self.depth, self.declared) = (self.depth.max(depth), None);
         }
         // An assignment that is skipped makes no parents.
-        let skipped = value.clone().only(Kinds::NOTHING.or(Kinds::DELETED));
+        let skipped = value.clone().only(NO_VALUE);
         if !skipped.is_never() {
             let others = before.without(Kinds::OBJECT);
             let others = if skipped.sure == Kinds::NONE { others.doubtful() } else { others };
