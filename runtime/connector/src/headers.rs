@@ -48,7 +48,7 @@ impl Filter {
         matches == self.passes_matches
     }
 
-    pub fn passes_nothing(&self) -> bool {
+    fn passes_nothing(&self) -> bool {
         self.passes_matches && self.prefixes.is_empty() && self.patterns.is_empty()
     }
 

@@ -11,6 +11,7 @@ const MAX_BYTES: usize = 8 << 20;
 pub struct Inbox<T>(Monitor<State<T>>);
 
 struct State<T> {
+    /// Each with its size in bytes.
     items: VecDeque<(T, usize)>,
     bytes: usize,
     end: Option<Error>,

@@ -1,4 +1,10 @@
 //! What network connectors share: headers, reconnection and writes in flight.
+//!
+//! | A client that | Implements | And becomes a component with |
+//! |---|---|---|
+//! | receives from a broker, and acknowledges | [`subscriber::Subscriber`] | [`subscriber::input`] |
+//! | sends in order on one connection | [`publisher::Publisher`] | [`publisher::output`] |
+//! | blocks in each write, so that several must overlap | [`Writer`] | [`output`] |
 
 mod acknowledged;
 mod address;
@@ -7,13 +13,18 @@ mod inbox;
 pub mod publisher;
 mod reconnect;
 pub mod subscriber;
+mod throttle;
 mod writer;
 
 pub use acknowledged::Acknowledged;
 pub use address::{Address, Schemes};
 pub use inbox::Inbox;
 pub use reconnect::{Fault, Reconnect, connect_early};
+pub use throttle::Throttle;
 pub use writer::{Refused, Writer, output};
+
+/// An input ends a chunk at about this size, however few messages it has.
+pub const MAX_CHUNK_BYTES: usize = 1 << 20;
 
 /// Splits each item on commas, as Benthos does with lists of addresses and topics.
 pub fn split_commas(items: &[String]) -> Vec<String> {

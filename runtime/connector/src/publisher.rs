@@ -29,6 +29,7 @@ pub struct Pending<Item> {
     pub item: Item,
     /// [`Fault::Down`] refuses the message for now, and [`Fault::Fatal`] for good.
     pub answer: Option<Result<(), Fault>>,
+    /// Its message's index in the chunk.
     place: usize,
 }
 

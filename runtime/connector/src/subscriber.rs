@@ -60,7 +60,8 @@ impl Delivery {
 
     fn send(self, to: &Sink, context: &Context) {
         let Self { mut messages, settle } = self;
-        let (batches, limit) = (Vec::from_iter(0..messages.len() as u32), limits::max_message_bytes());
+        let batches = Vec::from_iter(0..messages.len() as u32);
+        let limit = limits::max_message_bytes();
         number_origins(&mut messages);
         for message in &mut messages {
             message.batch = message.origin;
