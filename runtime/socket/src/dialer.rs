@@ -23,7 +23,8 @@ pub struct Dialer {
 
 impl Dialer {
     pub fn new(network: Network, text: &str, settings: &pipesmith_tls::Settings) -> Result<Self> {
-        let (address, mut tls) = (Address::parse(network, text)?, None);
+        let address = Address::parse(network, text)?;
+        let mut tls = None;
         if settings.enabled {
             if network == Network::Udp {
                 bail!("there is no TLS over udp");

@@ -9,7 +9,10 @@ pub use rustls;
 use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use rustls::server::WebPkiClientVerifier;
+use rustls::server::danger::ClientCertVerifier;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
+pub use unverified::AnyClient;
 
 /// A component's `tls` field.
 #[derive(Clone, Default)]
@@ -47,20 +50,21 @@ impl Settings {
         let builder = match (!self.skip_cert_verify).then(|| self.roots()).transpose()? {
             Some(roots) if checks_name => builder.with_root_certificates(roots),
             roots => {
-                let verifier = unverified::AnyServer { provider: provider(), roots };
+                let verifier = unverified::AnyServer::new(roots);
                 builder.dangerous().with_custom_certificate_verifier(Arc::new(verifier))
             }
         };
-        match &self.client_certs[..] {
-            [] => Ok(builder.with_no_client_auth()),
-            [identity] => {
-                let (chain, key) = identity.load()?;
-                builder.with_client_auth_cert(chain, key).map_err(|cause| error!("tls.client_certs: {cause}"))
-            }
-            _ => bail!(
-                "tls.client_certs: only one certificate is supported; keep the one that this server takes"
-            ),
+        let Some(identity) = self.identity()? else { return Ok(builder.with_no_client_auth()) };
+        let (chain, key) = identity.load()?;
+        builder.with_client_auth_cert(chain, key).map_err(|cause| error!("tls.client_certs: {cause}"))
+    }
+
+    /// The certificate that the client shows, if it has one.
+    pub fn identity(&self) -> Result<Option<&Identity>> {
+        if self.client_certs.len() > 1 {
+            bail!("tls.client_certs: only one certificate is supported; keep the one that this server takes");
         }
+        Ok(self.client_certs.first())
     }
 
     /// The PEM of the authorities that the config names, if it names any.
@@ -68,6 +72,7 @@ impl Settings {
         pem("root_cas", &self.root_cas, &self.root_cas_file)
     }
 
+    /// The authorities that the config names, or else the system's.
     pub fn roots(&self) -> Result<RootCertStore> {
         let mut roots = RootCertStore::empty();
         if let Some(pem) = self.root_pem()? {
@@ -86,11 +91,10 @@ impl Settings {
 }
 
 impl Identity {
+    /// For a server that asks its clients for no certificate.
     pub fn server(&self) -> Result<ServerConfig> {
         let (chain, key) = self.load()?;
-        let builder = ServerConfig::builder_with_provider(provider()).with_safe_default_protocol_versions();
-        let config = builder.and_then(|builder| builder.with_no_client_auth().with_single_cert(chain, key));
-        config.map_err(|cause| error!("cannot use the TLS certificate: {cause}"))
+        server(chain, key, WebPkiClientVerifier::no_client_auth())
     }
 
     /// The PEM of the chain, and of the key.
@@ -105,6 +109,17 @@ impl Identity {
             .map_err(|_| error!("the TLS key is not an unencrypted key in PEM"))?;
         Ok((certificates("cert", &chain)?, key))
     }
+}
+
+pub fn server(
+    chain: Vec<CertificateDer<'static>>,
+    key: PrivateKeyDer<'static>,
+    clients: Arc<dyn ClientCertVerifier>,
+) -> Result<ServerConfig> {
+    ServerConfig::builder_with_provider(provider())
+        .with_safe_default_protocol_versions()
+        .and_then(|builder| builder.with_client_cert_verifier(clients).with_single_cert(chain, key))
+        .map_err(|cause| error!("cannot use the TLS certificate: {cause}"))
 }
 
 #[expect(

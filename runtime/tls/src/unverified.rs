@@ -1,19 +1,27 @@
-//! Takes a certificate for any name, and still checks that the server holds its key.
-
-use std::sync::Arc;
+//! Verifiers that check less than rustls's own. Each still checks that the peer holds its certificate's key.
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::verify_server_cert_signed_by_trust_anchor;
-use rustls::crypto::{CryptoProvider, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::server::ParsedCertificate;
-use rustls::{DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::server::danger::{ClientCertVerified, ClientCertVerifier};
+use rustls::{DigitallySignedStruct, DistinguishedName, Error, RootCertStore, SignatureScheme};
 
+use crate::provider;
+
+/// Takes a server's certificate for any name.
 #[derive(Debug)]
-pub(crate) struct AnyServer {
-    pub provider: Arc<CryptoProvider>,
-    /// Without them, anybody may have signed it.
-    pub roots: Option<RootCertStore>,
+pub struct AnyServer {
+    algorithms: WebPkiSupportedAlgorithms,
+    roots: Option<RootCertStore>,
+}
+
+impl AnyServer {
+    /// Without `roots`, anybody may have signed it.
+    pub fn new(roots: Option<RootCertStore>) -> Self {
+        Self { algorithms: provider().signature_verification_algorithms, roots }
+    }
 }
 
 impl ServerCertVerifier for AnyServer {
@@ -26,11 +34,8 @@ impl ServerCertVerifier for AnyServer {
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
         if let Some(roots) = &self.roots {
-            let (parsed, algorithms) = (
-                ParsedCertificate::try_from(certificate)?,
-                self.provider.signature_verification_algorithms.all,
-            );
-            verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, algorithms)?;
+            let parsed = ParsedCertificate::try_from(certificate)?;
+            verify_server_cert_signed_by_trust_anchor(&parsed, roots, chain, now, self.algorithms.all)?;
         }
         Ok(ServerCertVerified::assertion())
     }
@@ -41,12 +46,7 @@ impl ServerCertVerifier for AnyServer {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls12_signature(
-            message,
-            certificate,
-            signature,
-            &self.provider.signature_verification_algorithms,
-        )
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn verify_tls13_signature(
@@ -55,15 +55,68 @@ impl ServerCertVerifier for AnyServer {
         certificate: &CertificateDer,
         signature: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        verify_tls13_signature(
-            message,
-            certificate,
-            signature,
-            &self.provider.signature_verification_algorithms,
-        )
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
     }
 
     fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-        self.provider.signature_verification_algorithms.supported_schemes()
+        self.algorithms.supported_schemes()
+    }
+}
+
+/// Takes any certificate of a client.
+#[derive(Debug)]
+pub struct AnyClient {
+    algorithms: WebPkiSupportedAlgorithms,
+    is_required: bool,
+}
+
+impl AnyClient {
+    pub fn optional() -> Self {
+        Self { algorithms: provider().signature_verification_algorithms, is_required: false }
+    }
+
+    pub fn required() -> Self {
+        Self { is_required: true, ..Self::optional() }
+    }
+}
+
+impl ClientCertVerifier for AnyClient {
+    fn client_auth_mandatory(&self) -> bool {
+        self.is_required
+    }
+
+    fn root_hint_subjects(&self) -> &[DistinguishedName] {
+        &[]
+    }
+
+    fn verify_client_cert(
+        &self,
+        _: &CertificateDer,
+        _: &[CertificateDer],
+        _: UnixTime,
+    ) -> Result<ClientCertVerified, Error> {
+        Ok(ClientCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
     }
 }

@@ -43,8 +43,8 @@ pub struct Settings {
 
 pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
     let Settings { network, address: text, address_cache, tls, scanner, auto_replay_nacks } = settings;
-    let (address, tls) =
-        (Address::parse(network, &text)?, (network == Network::Tls).then(|| tls.config()).transpose()?);
+    let address = Address::parse(network, &text)?;
+    let tls = (network == Network::Tls).then(|| tls.config()).transpose()?;
     let socket = listen(&address).map_err(|cause| error!("cannot listen on {text}: {cause}"))?;
     let bound = socket.local_addr()?.as_socket().map_or(text, |bound| bound.to_string());
     let announcement = format!("listening for {network} on {bound}");
