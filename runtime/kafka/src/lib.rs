@@ -5,6 +5,7 @@
 
 pub mod client;
 pub mod input;
+mod native;
 pub mod output;
 mod partition_queue;
 pub mod reach;

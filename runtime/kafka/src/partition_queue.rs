@@ -21,7 +21,7 @@ use rdkafka::error::RDKafkaErrorCode as Code;
 use rdkafka::types::RDKafkaRespErr::RD_KAFKA_RESP_ERR_NO_ERROR as OK;
 use rdkafka::{Offset, TopicPartitionList};
 
-use crate::input::native;
+use crate::native;
 
 const BATCH: usize = 256;
 
@@ -43,7 +43,8 @@ pub struct Fetched<'a>(&'a rd_kafka_message_t);
 impl<C: ConsumerContext> PartitionQueue<C> {
     /// Call it before the partition is assigned, so that no record reaches the consumer's common queue.
     pub fn split_off(consumer: &Arc<BaseConsumer<C>>, topic: &str, number: i32) -> Option<Self> {
-        let (name, client) = (CString::new(topic).ok()?, consumer.client().native_ptr());
+        let name = CString::new(topic).ok()?;
+        let client = consumer.client().native_ptr();
         // SAFETY: the client is alive, and the name is a C string.
         let queue = NonNull::new(unsafe { rd_kafka_queue_get_partition(client, name.as_ptr(), number) })?;
         // SAFETY: the queue is alive, and null stands for no destination.

@@ -68,16 +68,10 @@ fn encrypt(config: &mut ClientConfig, tls: &pipesmith_tls::Settings) -> Result<(
         config.set("enable.ssl.certificate.verification", "false");
         config.set("ssl.endpoint.identification.algorithm", "none");
     }
-    match &tls.client_certs[..] {
-        [] => {}
-        [identity] => {
-            let (chain, key) = identity.pem()?;
-            config.set("ssl.certificate.pem", String::from_utf8_lossy(&chain));
-            config.set("ssl.key.pem", String::from_utf8_lossy(&key));
-        }
-        _ => {
-            bail!("tls.client_certs: only one certificate is supported; keep the one that this cluster takes")
-        }
+    if let Some(identity) = tls.identity()? {
+        let (chain, key) = identity.pem()?;
+        config.set("ssl.certificate.pem", String::from_utf8_lossy(&chain));
+        config.set("ssl.key.pem", String::from_utf8_lossy(&key));
     }
     Ok(())
 }

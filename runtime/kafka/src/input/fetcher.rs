@@ -15,9 +15,10 @@ use rdkafka::{Message, Offset, TopicPartitionList};
 use super::lanes::Lanes;
 use super::member::Member;
 use super::records::Run;
+use super::source::Source;
 use super::topics::Found;
-use super::{Source, native};
 use crate::client::POLL_INTERVAL;
+use crate::native;
 
 /// How long a backlog may last before its partitions are paused, which discards what is prefetched.
 const BACKLOG_PATIENCE: Duration = Duration::from_secs(1);
@@ -51,7 +52,9 @@ impl Fetcher {
     }
 
     fn fetch(&mut self, member: &Member) -> Result<()> {
-        let (mut run, mut next_search, mut next_store) = (Run::default(), Instant::now(), Instant::now());
+        let mut run = Run::default();
+        let mut next_search = Instant::now();
+        let mut next_store = Instant::now();
         while wait_for_room(&member.lanes) {
             if Instant::now() >= next_search {
                 let pause = self.search().map_err(|cause| error!("{cause}"))?;

@@ -6,7 +6,11 @@ use pipesmith_core::{Result, Site, bail, choices};
 use pipesmith_io::batching::Policy;
 use pipesmith_pipeline::Input;
 
-use super::{FETCH_WAIT, Headers, MAX_FETCH_BYTES, Membership, Source, Start, Topics, Window, reader};
+use super::lanes::Window;
+use super::reader::reader;
+use super::records::Headers;
+use super::source::{FETCH_WAIT, MAX_FETCH_BYTES, Membership, Source, Start};
+use super::topics::Topics;
 use crate::client::Config;
 use crate::security::Login;
 use crate::size;

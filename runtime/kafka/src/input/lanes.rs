@@ -4,12 +4,12 @@
 use std::collections::VecDeque;
 use std::slice;
 
+use pipesmith_connector::MAX_CHUNK_BYTES;
 use pipesmith_core::{Error, Message};
 use pipesmith_pipeline::chunk::{self, MAX_MESSAGES};
 
 use super::checkpoint::Checkpoint;
 
-const MAX_CHUNK_BYTES: usize = 1 << 20;
 /// Fetching waits while this much is waiting in partitions that are not paused.
 const MAX_BACKLOG_BYTES: usize = 4 << 20;
 /// Every partition is paused while this much is waiting in all.
@@ -46,6 +46,7 @@ pub struct Lane {
     pub flying: usize,
     pub assigned: bool,
     pub paused: bool,
+    /// Each with its offset.
     waiting: VecDeque<(i64, Message)>,
     waiting_bytes: usize,
 }

@@ -5,8 +5,7 @@ use pipesmith_pipeline::chunk::MAX_MESSAGES;
 use rdkafka::Message as _;
 use rdkafka::message::BorrowedMessage;
 
-use super::native;
-use crate::TOMBSTONE;
+use crate::{TOMBSTONE, native};
 
 const MAX_RUN_BYTES: usize = 512 << 10;
 

@@ -18,9 +18,10 @@ use crate::client::{Cluster, Config, POLL_INTERVAL};
 
 pub type Producer = BaseProducer<Deliveries, Rotation>;
 
-/// It travels with a record.
+/// Travels with a record, and names its message.
 pub struct Receipt {
     pub flight: Arc<Flight>,
+    /// In the chunk.
     pub index: u32,
 }
 

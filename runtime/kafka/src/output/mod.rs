@@ -30,6 +30,8 @@ use crate::client::Config;
 const LINGER: Duration = Duration::from_millis(2);
 /// Brokers remember no more requests than this of an idempotent producer.
 const MAX_IDEMPOTENT_REQUESTS: usize = 5;
+/// The most that librdkafka takes for `max.in.flight`.
+const MAX_REQUESTS: usize = 1_000_000;
 
 pipesmith_core::choices! {
     pub enum Compression { None = "none", Gzip = "gzip", Lz4 = "lz4", Snappy = "snappy", Zstd = "zstd" }
@@ -63,7 +65,7 @@ fn writer(mut config: Config, template: Template, producing: Producing) -> Resul
         bail!("`partition` and `partitioner: manual` go together; give both or neither");
     }
     crate::reach::follow(&config)?;
-    let max_requests = if idempotent { MAX_IDEMPOTENT_REQUESTS } else { 1_000_000 };
+    let max_requests = if idempotent { MAX_IDEMPOTENT_REQUESTS } else { MAX_REQUESTS };
     config
         .set_given("partitioner", partitioner.built_in().unwrap_or_default())
         .set("sticky.partitioning.linger.ms", if partitioner.is_sticky() { 10 } else { 0 })

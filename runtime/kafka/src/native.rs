@@ -46,7 +46,8 @@ pub fn end_offset(consumer: &BaseConsumer<impl ConsumerContext>, record: &Borrow
     let (mut low, mut high) = (0, 0);
     // SAFETY: the client and the record, which holds its topic, are alive; the rest are places to write to.
     let outcome = unsafe {
-        let (client, topic) = (consumer.client().native_ptr(), rd_kafka_topic_name(record.topic_ptr()));
+        let client = consumer.client().native_ptr();
+        let topic = rd_kafka_topic_name(record.topic_ptr());
         rd_kafka_get_watermark_offsets(client, topic, record.partition(), &mut low, &mut high)
     };
     (outcome == OK).then_some(high)
