@@ -19,6 +19,7 @@ const SCHEMES: Schemes = Schemes {
 
 /// The protocol's limit. The client's own is 10 KiB.
 pub const MAX_PACKET_BYTES: usize = 268_435_455;
+const NANOID_LENGTH: usize = 21;
 
 pub struct Will {
     pub enabled: bool,
@@ -122,7 +123,7 @@ impl Greeting<'_> {
 }
 
 pub fn client_id(given: &str, suffix: Option<Suffix>) -> String {
-    let letters = suffix.map_or(0, |Suffix::Nanoid| 21);
+    let letters = suffix.map_or(0, |Suffix::Nanoid| NANOID_LENGTH);
     given.chars().chain(std::iter::repeat_with(fastrand::alphanumeric).take(letters)).collect()
 }
 

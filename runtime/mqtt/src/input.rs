@@ -107,7 +107,8 @@ impl Feed {
 
     fn delivery(&mut self) -> Option<Delivery> {
         let received = std::mem::take(&mut self.received);
-        let (client, unacknowledged) = (self.session.client.clone(), Arc::clone(&self.unacknowledged));
+        let client = self.session.client.clone();
+        let unacknowledged = Arc::clone(&self.unacknowledged);
         let with_turn = |publish: Publish| (message(&publish), lock(&self.unacknowledged).push(&publish));
         Delivery::new(received.into_iter().map(with_turn), move |fates| {
             let mut unacknowledged = lock(&unacknowledged);

@@ -28,7 +28,9 @@ settings! {
 const MAX_EXCHANGES: usize = 20;
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
-    let (brokers, qos) = (settings.brokers(true)?, qos("qos", settings.qos)?);
+    let clean_session = true;
+    let brokers = settings.brokers(clean_session)?;
+    let qos = qos("qos", settings.qos)?;
     let limit = if qos == QoS::ExactlyOnce { MAX_EXCHANGES } else { Session::MAX_IN_FLIGHT.into() };
     let window = settings.max_in_flight.min(limit);
     Ok(publisher::output(brokers.name.clone(), Writer { brokers, qos, settings }, window))

@@ -29,11 +29,13 @@ impl Auth {
         if user_jwt.is_empty() != user_nkey_seed.is_empty() {
             bail!("auth.user_jwt and auth.user_nkey_seed go together; give both or neither");
         }
-        let credentials = if !nkey_file.is_empty() {
+        if !nkey_file.is_empty() {
             return Ok(options.nkey(seed("nkey_file", &read("nkey_file", nkey_file)?)?));
-        } else if !nkey.is_empty() {
+        }
+        if !nkey.is_empty() {
             return Ok(options.nkey(seed("nkey", nkey)?));
-        } else if !user_credentials_file.is_empty() {
+        }
+        let credentials = if !user_credentials_file.is_empty() {
             read("user_credentials_file", user_credentials_file)?
         } else if !user_jwt.is_empty() {
             block("NATS USER JWT", user_jwt) + &block("USER NKEY SEED", user_nkey_seed)

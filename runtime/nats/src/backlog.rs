@@ -24,7 +24,8 @@ pub struct Backlog {
 
 impl Backlog {
     pub fn of(mut subscriber: Subscriber, servers: &Servers) -> Result<Self> {
-        let ((sender, messages), bytes) = (mpsc::channel(servers.backlog), Arc::new(AtomicUsize::new(0)));
+        let (sender, messages) = mpsc::channel(servers.backlog);
+        let bytes = Arc::new(AtomicUsize::new(0));
         let (held, log) = (Arc::clone(&bytes), Arc::clone(&servers.log));
         let filling = runtime()?.spawn(async move {
             while let Some(message) = subscriber.next().await {

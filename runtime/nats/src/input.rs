@@ -9,7 +9,7 @@ use pipesmith_pipeline::Input;
 
 use crate::backlog::Backlog;
 use crate::message::{ACK, check_subject, incoming, nak};
-use crate::servers::Servers;
+use crate::servers::{MAX_BACKLOG, Servers};
 use crate::session::{Session, arrived};
 
 settings! {
@@ -26,8 +26,9 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
     if settings.queue.contains(char::is_whitespace) {
         bail!("`queue` can't hold a space");
     }
-    let (mut servers, replays) = (settings.servers(site)?, settings.auto_replay_nacks);
-    servers.backlog = settings.prefetch_count.clamp(1, 1 << 28);
+    let mut servers = settings.servers(site)?;
+    let replays = settings.auto_replay_nacks;
+    servers.backlog = settings.prefetch_count.clamp(1, MAX_BACKLOG);
     Ok(subscriber::input(servers.name(), Reader { servers, settings }, replays))
 }
 

@@ -93,7 +93,9 @@ impl Outgoing {
 
     /// The inner error is about this message alone: it is past the server's `max_payload`.
     pub async fn publish(&self, client: &Client, reply: Option<String>) -> Result<Result<()>> {
-        let (subject, headers, payload) = (self.subject.clone(), self.headers.clone(), self.payload.clone());
+        let subject = self.subject.clone();
+        let headers = self.headers.clone();
+        let payload = self.payload.clone();
         let published = match reply {
             Some(reply) => client.publish_with_reply_and_headers(subject, reply, headers, payload).await,
             None => client.publish_with_headers(subject, headers, payload).await,

@@ -8,7 +8,7 @@ use pipesmith_core::{Message, Result, Site};
 use pipesmith_pipeline::Output;
 
 use crate::message::{Outgoing, Template};
-use crate::servers::Servers;
+use crate::servers::{MAX_BACKLOG, Servers};
 use crate::session::Session;
 
 settings! {
@@ -28,7 +28,7 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Output>> {
 impl Settings {
     pub(crate) fn output(self, site: Site, publish: Publish) -> Result<Box<dyn Output>> {
         let mut servers = self.servers(site)?;
-        servers.backlog = servers.backlog.max(self.max_in_flight.min(1 << 28));
+        servers.backlog = servers.backlog.max(self.max_in_flight.min(MAX_BACKLOG));
         let template = Template::new(self.subject, self.headers, self.metadata)?;
         Ok(publisher::output(servers.name(), Writer { servers, template, publish }, self.max_in_flight))
     }

@@ -1,12 +1,12 @@
 //! Connecting to one of a component's servers.
 
-use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Duration;
 
 use async_nats::{Client, Event};
-use pipesmith_connector::{Address, Fault, Schemes};
+use pipesmith_connector::{Address, Fault, Schemes, Throttle};
 use pipesmith_core::{Result, Site, error};
-use pipesmith_host::{lock, log_error};
+use pipesmith_host::log_error;
 use pipesmith_tls::rustls::ClientConfig;
 
 use crate::Auth;
@@ -18,6 +18,9 @@ const SCHEMES: Schemes =
 /// A server is given up after three pings without an answer.
 const PING_INTERVAL: Duration = Duration::from_secs(10);
 const LOG_INTERVAL: Duration = Duration::from_secs(1);
+const DEFAULT_BACKLOG: usize = 1 << 16;
+/// Well within what a channel can be asked to hold without a panic.
+pub const MAX_BACKLOG: usize = 1 << 28;
 
 pub struct Servers {
     /// How many messages a subscription holds before it drops more.
@@ -46,10 +49,10 @@ impl Servers {
         let addresses = Address::parse_all("urls", urls, &SCHEMES)?;
         auth.options(&addresses)?;
         Ok(Self {
-            backlog: 1 << 16,
+            backlog: DEFAULT_BACKLOG,
             log: Arc::new(EventLog {
                 service: Address::describe("NATS", &addresses),
-                last_line: Mutex::default(),
+                throttle: Throttle::once_in(LOG_INTERVAL),
             }),
             // The client takes 0 for no limit.
             max_reconnects: max_reconnects.and_then(|max| usize::try_from(max).ok()).map(|max| max.max(1)),
@@ -102,7 +105,7 @@ impl Servers {
 /// Logs the losses that no call returns.
 pub struct EventLog {
     service: String,
-    last_line: Mutex<Option<Instant>>,
+    throttle: Throttle,
 }
 
 impl EventLog {
@@ -119,9 +122,7 @@ impl EventLog {
     }
 
     fn write(&self, trouble: &str) {
-        let mut last_line = lock(&self.last_line);
-        if last_line.is_none_or(|logged| logged.elapsed() >= LOG_INTERVAL) {
-            *last_line = Some(Instant::now());
+        if self.throttle.take_turn() {
             log_error!("{}: {trouble}", self.service);
         }
     }

@@ -8,14 +8,13 @@ use std::sync::{LazyLock, mpsc};
 use async_nats::connection::State;
 use async_nats::{Client, Message, Subject, Subscriber};
 use futures_util::{FutureExt, Stream, StreamExt};
+use pipesmith_connector::MAX_CHUNK_BYTES;
 use pipesmith_connector::subscriber::PATIENCE;
 use pipesmith_core::{Bytes, Error, Result, bail, error};
 use pipesmith_host::log_warn;
 use pipesmith_pipeline::chunk::MAX_MESSAGES;
 use tokio::runtime::{Builder, Runtime};
 use tokio::time::timeout;
-
-const MAX_CHUNK_BYTES: usize = 1 << 20;
 
 /// One thread serves the sockets of all clients, so pings are answered while a pipeline is stalled.
 pub fn runtime() -> Result<&'static Runtime> {
@@ -33,6 +32,7 @@ pub fn described(cause: impl Display) -> Error {
 #[derive(Clone)]
 pub struct Session {
     pub client: Client,
+    /// How many times the client had connected when the session began.
     connects: u64,
 }
 
@@ -104,7 +104,8 @@ impl Session {
     pub fn reply(&self, replies: impl IntoIterator<Item = (Subject, Bytes)>) {
         let replies = Vec::from_iter(replies);
         let Some(runtime) = runtime().ok().filter(|_| !replies.is_empty()) else { return };
-        let (session, (finish, finished)) = (self.clone(), mpsc::channel());
+        let session = self.clone();
+        let (finish, finished) = mpsc::channel();
         runtime.spawn(async move {
             let sending = async {
                 for (subject, payload) in replies {

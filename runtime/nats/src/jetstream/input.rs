@@ -12,7 +12,8 @@ use pipesmith_pipeline::Input;
 use pipesmith_pipeline::chunk::MAX_MESSAGES;
 use serde_json::json;
 
-use super::consumer::{Consumer, Ephemeral, nanos};
+use super::consumer::{Consumer, nanos};
+use super::ephemeral::Ephemeral;
 use super::receipt::Receipt;
 use crate::message::{ACK, check_subject, incoming, nak};
 use crate::servers::Servers;
@@ -53,13 +54,10 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
             bail!(r"`{field}` can't hold a space or any of . * > / \");
         }
     }
-    let servers = settings.servers(site)?;
+    let reader = Reader { servers: settings.servers(site)?, settings, ephemeral: Ephemeral::default() };
     // The server sends a refused message again.
-    Ok(subscriber::input(
-        servers.name(),
-        Reader { servers, settings, ephemeral: Ephemeral::default() },
-        false,
-    ))
+    let auto_replay_nacks = false;
+    Ok(subscriber::input(reader.servers.name(), reader, auto_replay_nacks))
 }
 
 struct Reader {
@@ -85,7 +83,8 @@ impl Subscriber for Reader {
     type Connection = Feed;
 
     fn connect(&mut self) -> Result<Feed, Fault> {
-        let (session, settings) = (self.servers.connect()?, &self.settings);
+        let session = self.servers.connect()?;
+        let settings = &self.settings;
         let consumer = match [&settings.durable, &settings.queue].into_iter().find(|name| !name.is_empty()) {
             Some(name) => Consumer::durable(&session, settings, name)?,
             None => self.ephemeral.renew(&session, settings)?,
@@ -107,7 +106,10 @@ impl Subscriber for Reader {
     }
 
     fn read(&mut self, feed: &mut Feed) -> Result<Option<Delivery>, Fault> {
-        feed.trouble.take().map_or_else(|| feed.pull(), Err).map_err(Fault::Down)?;
+        if let Some(trouble) = feed.trouble.take() {
+            return Err(Fault::Down(trouble));
+        }
+        feed.pull().map_err(Fault::Down)?;
         let received = feed.session.receive(&mut feed.subscription).map_err(Fault::Down)?;
         if !received.is_empty() {
             feed.last_heard = Instant::now();
@@ -148,7 +150,9 @@ impl Reader {
             feed.awaited = feed.awaited.saturating_sub(1);
             let [sequence, attempts] =
                 [receipt.stream_sequence, receipt.num_delivered].map(|n| n.parse().unwrap_or(0));
-            progress.iter().for_each(|progress| lock(progress).received(sequence));
+            if let Some(progress) = &progress {
+                lock(progress).received(sequence);
+            }
             messages.push((incoming(&received, &receipt.metadata()), (reply.clone(), sequence, attempts)));
         }
         let session = feed.session.clone();
@@ -156,7 +160,9 @@ impl Reader {
             session.reply(fates.into_iter().map(|((reply, sequence, attempts), fate)| {
                 match fate {
                     Fate::Written => {
-                        progress.iter().for_each(|progress| lock(progress).written(sequence));
+                        if let Some(progress) = &progress {
+                            lock(progress).written(sequence);
+                        }
                         (reply, ACK)
                     }
                     // Without a pause, a message that keeps failing would spin between here and the server.

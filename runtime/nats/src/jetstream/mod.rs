@@ -2,6 +2,7 @@
 
 mod api;
 mod consumer;
+mod ephemeral;
 pub mod input;
 pub mod output;
 mod receipt;
