@@ -40,13 +40,14 @@ impl Server {
         if kind == Kind::Failover && master.is_empty() {
             bail!("`kind: failover` needs `master`, the name that the sentinels know it by");
         }
+        // Of several URLs, the last gives the login and the database for all.
         let login = login(&addresses[addresses.len() - 1])?;
         let is_secure = tls.enabled || addresses.iter().any(|address| address.is_secure);
         if kind == Kind::Simple {
             addresses.truncate(1);
         }
-        let (name, tls) =
-            (Address::describe("Redis", &addresses), is_secure.then(|| security(tls)).transpose()?);
+        let name = Address::describe("Redis", &addresses);
+        let tls = is_secure.then(|| security(tls)).transpose()?;
         Ok(Self { name, addresses, kind, master: master.to_owned(), login, tls })
     }
 
@@ -143,7 +144,7 @@ fn login(Address { user, password, path, .. }: &Address) -> Result<RedisConnecti
 fn security(tls: &pipesmith_tls::Settings) -> Result<(TlsMode, TlsCertificates)> {
     // It fails if one is installed already.
     _ = CryptoProvider::clone(tls.client()?.crypto_provider()).install_default();
-    let identity = tls.client_certs.first().map(|identity| identity.pem()).transpose()?;
+    let identity = tls.identity()?.map(|identity| identity.pem()).transpose()?;
     let client_tls = identity.map(|(client_cert, client_key)| ClientTlsConfig { client_cert, client_key });
     let mode = if tls.skip_cert_verify { TlsMode::Insecure } else { TlsMode::Secure };
     Ok((mode, TlsCertificates { client_tls, root_cert: tls.root_pem()? }))

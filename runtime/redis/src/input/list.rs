@@ -27,7 +27,8 @@ pipesmith_core::choices! {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    let (server, replays) = (settings.server()?, settings.auto_replay_nacks);
+    let server = settings.server()?;
+    let replays = settings.auto_replay_nacks;
     let reader = Reader { server, settings, popped: 0, pops_many: true, flight: Arc::default() };
     Ok(subscriber::input(reader.server.name.clone(), reader, replays))
 }

@@ -26,7 +26,8 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
     if settings.channels.is_empty() {
         bail!("`channels` needs at least one channel");
     }
-    let (server, replays) = (settings.server()?, settings.auto_replay_nacks);
+    let server = settings.server()?;
+    let replays = settings.auto_replay_nacks;
     Ok(subscriber::input(server.name.clone(), Reader { server, settings }, replays))
 }
 

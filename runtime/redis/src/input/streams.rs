@@ -1,5 +1,6 @@
 //! The `redis_streams` input.
 
+use std::collections::HashSet;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -17,6 +18,10 @@ use crate::server::Server;
 
 /// In place of an ID, it asks for entries that the group has not seen.
 const NEW: &str = ">";
+/// The ID before a stream's first entry.
+const START: &str = "0";
+/// Stands for the ID of a stream's last entry.
+const END: &str = "$";
 
 settings! {
     body_key: String,
@@ -32,12 +37,8 @@ settings! {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    if settings.streams.is_empty() {
-        bail!("`streams` needs at least one stream");
-    }
-    let (server, replays) = (settings.server()?, settings.auto_replay_nacks);
-    let settled = Arc::new(Mutex::new(vec![Vec::new(); settings.streams.len()]));
-    let reader = Reader { server, settings, settled, last_commit: Instant::now() };
+    let replays = settings.auto_replay_nacks;
+    let reader = Reader::new(settings)?;
     Ok(subscriber::input(reader.server.name.clone(), reader, replays))
 }
 
@@ -65,19 +66,16 @@ impl Subscriber for Reader {
     fn connect(&mut self) -> Result<Feed, Fault> {
         let mut connection = self.server.connect().map_err(Fault::Down)?;
         let Settings { streams, consumer_group, create_streams, start_from_oldest, .. } = &self.settings;
+        let start = if *start_from_oldest { START } else { END };
         for stream in streams {
             let mut create = redis::cmd("XGROUP");
-            create.arg("CREATE").arg(stream).arg(consumer_group).arg(if *start_from_oldest {
-                "0"
-            } else {
-                "$"
-            });
+            create.arg("CREATE").arg(stream).arg(consumer_group).arg(start);
             match connection.query::<()>(create.arg(create_streams.then_some("MKSTREAM"))) {
                 Err(cause) if cause.code() != Some("BUSYGROUP") => return Err(fault(cause)),
                 _ => {}
             }
         }
-        let cursors = vec!["0".to_owned(); streams.len()];
+        let cursors = vec![START.to_owned(); streams.len()];
         self.commit(&mut connection).map_err(fault)?;
         Ok(Feed { connection, cursors })
     }
@@ -132,6 +130,17 @@ impl Subscriber for Reader {
 }
 
 impl Reader {
+    fn new(mut settings: Settings) -> Result<Self> {
+        if settings.streams.is_empty() {
+            bail!("`streams` needs at least one stream");
+        }
+        // A reply is matched to its cursor by name, so a second cursor would never leave the pending entries.
+        let mut seen = HashSet::new();
+        settings.streams.retain(|stream| seen.insert(stream.clone()));
+        let settled = Arc::new(Mutex::new(vec![Vec::new(); settings.streams.len()]));
+        Ok(Self { server: settings.server()?, settings, settled, last_commit: Instant::now() })
+    }
+
     fn message(&self, id: &str, fields: &[Vec<u8>]) -> Option<Message> {
         let (pairs, _) = fields.as_chunks::<2>();
         let is_body = |[key, _]: &&[Vec<u8>; 2]| key == self.settings.body_key.as_bytes();
@@ -169,4 +178,30 @@ fn entries(streams: Vec<redis::Value>) -> RedisResult<Vec<(String, Entries)>> {
         Ok((name, entries.into_iter().map(redis::from_redis_value).collect::<Result<_, _>>()?))
     };
     streams.into_iter().map(stream).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stream_that_is_named_twice_is_read_once() {
+        let settings = Settings {
+            url: "redis://127.0.0.1".into(),
+            kind: crate::Kind::Simple,
+            master: String::new(),
+            tls: Default::default(),
+            body_key: "body".into(),
+            streams: ["b", "a", "b"].map(String::from).into(),
+            auto_replay_nacks: true,
+            limit: 10,
+            client_id: String::new(),
+            consumer_group: String::new(),
+            create_streams: true,
+            start_from_oldest: true,
+            commit_period: Duration::ZERO,
+            timeout: Duration::ZERO,
+        };
+        assert_eq!(Reader::new(settings).unwrap().settings.streams, ["b", "a"]);
+    }
 }

@@ -19,7 +19,8 @@ pipesmith_core::choices! {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
-    let (server, command) = (settings.server()?, settings.command.as_str());
+    let server = settings.server()?;
+    let command = settings.command.as_str();
     let writer = Writer { server, command, target: ("key", settings.key), arguments: Box::new(content) };
     writer.output(settings.max_in_flight, settings.batching)
 }

@@ -43,7 +43,8 @@ impl Publisher for Writer {
     type Item = Cmd;
 
     fn prepare(&self, batch: &[Message], index: usize) -> Result<Cmd> {
-        let (mut command, (field, target)) = (redis::cmd(self.command), &self.target);
+        let mut command = redis::cmd(self.command);
+        let (field, target) = &self.target;
         command.arg(target.bytes(batch, index).map_err(|cause| cause.context(field))?);
         (self.arguments)(&mut command, &batch[index])?;
         Ok(command)

@@ -14,7 +14,8 @@ settings! {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
-    let (server, target) = (settings.server()?, ("channel", settings.channel));
+    let server = settings.server()?;
+    let target = ("channel", settings.channel);
     let writer = Writer { server, command: "publish", target, arguments: Box::new(content) };
     writer.output(settings.max_in_flight, settings.batching)
 }
