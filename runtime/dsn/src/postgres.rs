@@ -86,20 +86,13 @@ impl Dsn {
         }
         let mut take = |name: &str| rest.remove(name).filter(|value| !value.is_empty());
 
-        let (host, port) = (take("host"), port(&take("port").unwrap_or_default(), 5432)?);
+        let host = take("host");
+        let port = port(&take("port").unwrap_or_default(), 5432)?;
         let address = match host.as_deref().unwrap_or("localhost") {
             folder if folder.starts_with('/') => Address::Unix(format!("{folder}/.s.PGSQL.{port}")),
             host => tcp(host, port)?,
         };
-        let mode = take("sslmode").map_or(Ok(Mode::Require), |mode| mode.parse());
-        let tls = Tls {
-            mode: mode.map_err(|cause| cause.context("`sslmode`"))?,
-            root_cert: take("sslrootcert").filter(|path| path != "system").unwrap_or_default(),
-            cert: take("sslcert").unwrap_or_default(),
-            key: take("sslkey").unwrap_or_default(),
-            is_inline: take("sslinline").is_some_and(|value| value == "true"),
-            sends_name: take("sslsni").is_none_or(|value| value.starts_with('1')),
-        };
+        let tls = Tls::from_options(&mut take)?;
         let seconds = take("connect_timeout").map_or(Ok(0), |seconds| seconds.parse::<u32>());
         let seconds = seconds.map_err(|_| error!("`connect_timeout` must be a number of seconds"))?;
         let connect_timeout = (seconds > 0).then(|| Duration::from_secs(seconds.into()));
@@ -118,8 +111,8 @@ impl Dsn {
         let _ = (take("binary_parameters"), take("disable_prepared_binary_result"));
 
         let user = take("user").or_else(|| environment("USER")).unwrap_or_else(|| "postgres".to_owned());
-        let (password, fallback_name) =
-            (take("password").unwrap_or_default(), take("fallback_application_name"));
+        let password = take("password").unwrap_or_default();
+        let fallback_name = take("fallback_application_name");
         let settled = [
             ("application_name", take("application_name").or(fallback_name)),
             ("client_encoding", Some("UTF8".to_owned())),
@@ -129,6 +122,29 @@ impl Dsn {
         ];
         rest.extend(settled.into_iter().filter_map(|(name, value)| Some((name.to_owned(), value?))));
         Ok(Self { user, password, address, connect_timeout, tls, parameters: rest })
+    }
+}
+
+impl Tls {
+    fn from_options(take: &mut impl FnMut(&str) -> Option<String>) -> Result<Self> {
+        let mode = take("sslmode").map_or(Ok(Mode::Require), |mode| mode.parse());
+        let mut mode = mode.map_err(|cause| cause.context("`sslmode`"))?;
+        let mut root_cert = take("sslrootcert").unwrap_or_default();
+        if root_cert == "system" {
+            root_cert.clear();
+            // Anybody can get a certificate from a public authority, so its name must be checked too.
+            if mode == Mode::Require {
+                mode = Mode::VerifyFull;
+            }
+        }
+        Ok(Self {
+            mode,
+            root_cert,
+            cert: take("sslcert").unwrap_or_default(),
+            key: take("sslkey").unwrap_or_default(),
+            is_inline: take("sslinline").is_some_and(|value| value == "true"),
+            sends_name: take("sslsni").is_none_or(|value| value.starts_with('1')),
+        })
     }
 }
 
@@ -142,7 +158,8 @@ fn from_url(text: &str) -> Result<Vec<(String, String)>> {
         return Err(malformed());
     }
     let (user, password) = url.user.unwrap_or_default();
-    let (place, path) = (utf8(url.host)?, utf8(url.path.decoded)?);
+    let place = utf8(url.host)?;
+    let path = utf8(url.path.decoded)?;
     let (host, port) = if place.contains(',') { (&*place, "") } else { split_host(&place) };
     let parts = [
         ("user", utf8(user)?),

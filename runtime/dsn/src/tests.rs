@@ -36,6 +36,16 @@ fn postgres_reads_urls_and_pairs_over_the_environment() {
 }
 
 #[test]
+fn postgres_checks_the_server_when_told_to_trust_the_system() {
+    for text in ["sslrootcert=system", "postgres://db/shop?sslmode=require&sslrootcert=system"] {
+        let tls = postgres::Dsn::parse(text, |_| None).unwrap().tls;
+        assert_eq!((tls.mode, &*tls.root_cert), (postgres::Mode::VerifyFull, ""), "{text}");
+    }
+    let plain = postgres::Dsn::parse("sslmode=disable sslrootcert=system", |_| None).unwrap();
+    assert_eq!(plain.tls.mode, postgres::Mode::Disable);
+}
+
+#[test]
 fn sqlite_keeps_its_own_options_in_a_uri() {
     let uri = "file:a%20b.db?mode=ro&_pragma=foreign_keys(1)&_journal=WAL";
     let dsn = sqlite::Dsn::parse(uri).unwrap();
