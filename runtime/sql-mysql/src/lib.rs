@@ -23,7 +23,7 @@ pub fn open(dsn: &str) -> Result<Box<dyn Database>> {
     Ok(Box::new(Server::new(dsn)?))
 }
 
-struct Open {
+struct MySqlConnection {
     connection: Conn,
     conversions: Arc<Conversions>,
     multi_statements: bool,
@@ -32,7 +32,7 @@ struct Open {
     is_abandoned: bool,
 }
 
-impl Connection for Open {
+impl Connection for MySqlConnection {
     fn query(&mut self, sql: &str, arguments: &[Argument], each: &mut EachRow) -> Result<(), Failure> {
         self.check_size(sql.len().max(arguments.iter().map(Argument::size).sum()))?;
         let Self { connection, conversions, is_abandoned, .. } = self;
@@ -44,7 +44,7 @@ impl Connection for Open {
         read(connection.exec_iter(sql, values), conversions, is_abandoned, each)
     }
 
-    /// By default the server drops a client that doesn't read for a minute.
+    /// By default the server drops a client that doesn't read for a minute. A year is the most it allows.
     fn stream(&mut self, sql: &str, arguments: &[Argument], each: &mut EachRow) -> Result<(), Failure> {
         if let Err(outage @ Failure::Outage(_)) = self.script("SET SESSION net_write_timeout = 31536000") {
             return Err(outage);
@@ -67,7 +67,7 @@ impl Connection for Open {
     }
 }
 
-impl Open {
+impl MySqlConnection {
     /// The server answers a larger packet by hanging up, which would pass for an outage.
     fn check_size(&self, bytes: usize) -> Result<()> {
         if bytes + HEADER_BYTES > self.max_packet {

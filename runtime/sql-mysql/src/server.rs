@@ -13,7 +13,7 @@ use pipesmith_dsn::Address;
 use pipesmith_dsn::mysql::{Dsn, Options, Tls};
 use pipesmith_sql::{Connection, Database, Failure};
 
-use crate::Open;
+use crate::MySqlConnection;
 use crate::errors::described;
 use crate::values::Conversions;
 
@@ -64,7 +64,7 @@ impl Server {
             .connect_attrs(Some(HashMap::<_, _>::from_iter(options.attributes.clone())))
     }
 
-    fn open(&self) -> mysql::Result<Open> {
+    fn open(&self) -> mysql::Result<MySqlConnection> {
         let options = &self.dsn.options;
         let mut connection = match Conn::new(self.client_options().ssl_opts(tls(options.tls))) {
             Err(Error::DriverError(DriverError::TlsNotSupported)) if options.allows_plaintext => {
@@ -77,7 +77,7 @@ impl Server {
         let variables = options.variables.iter().map(|(name, value)| format!(", {name} = {value}"));
         connection.query_drop(format!("SET autocommit = 1{}", String::from_iter(variables)))?;
         let servers_limit: Option<usize> = connection.query_first("SELECT @@max_allowed_packet")?;
-        Ok(Open {
+        Ok(MySqlConnection {
             connection,
             conversions: Arc::clone(&self.conversions),
             multi_statements: options.multi_statements,

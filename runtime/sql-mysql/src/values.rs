@@ -75,8 +75,8 @@ impl Conversions {
                 )
             }
             mysql::Value::Time(is_negative, days, hours, minute, second, micros) => {
-                let (sign, hours) =
-                    (if is_negative { "-" } else { "" }, u64::from(days) * 24 + u64::from(hours));
+                let sign = if is_negative { "-" } else { "" };
+                let hours = u64::from(days) * 24 + u64::from(hours);
                 format!("{sign}{hours:02}:{minute:02}:{second:02}{}", fraction(micros, column))
             }
         };

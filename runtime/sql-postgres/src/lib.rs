@@ -12,9 +12,9 @@ use std::ops::Range;
 use fallible_iterator::FallibleIterator;
 use pipesmith_core::{Arena, Entry, Result, Value, error};
 use pipesmith_sql::{Argument, Capacity, Connection, Database, EachRow, Failure};
+use postgres_protocol::Oid;
 use postgres_protocol::message::backend::{DataRowBody, Message};
 use postgres_protocol::message::frontend::{self, BindError};
-use postgres_protocol::{IsNull, Oid};
 
 use crate::server::Server;
 use crate::wire::{Wire, outage, refusal};
@@ -28,13 +28,13 @@ pub fn open(dsn: &str) -> Result<Box<dyn Database>> {
     Ok(Box::new(Server::new(dsn)?))
 }
 
-struct Open {
+struct PostgresConnection {
     wire: Wire,
     /// Whether every reply has been read, and no transaction is left open.
     is_idle: bool,
 }
 
-impl Connection for Open {
+impl Connection for PostgresConnection {
     /// Statements have no names, so they work through a pooler and after a table has changed.
     fn query(&mut self, sql: &str, arguments: &[Argument], each: &mut EachRow) -> Result<(), Failure> {
         if sql.len() + arguments.iter().map(Argument::size).sum::<usize>() > MAX_MESSAGE_BYTES {
@@ -69,7 +69,7 @@ impl Connection for Open {
     }
 }
 
-impl Open {
+impl PostgresConnection {
     fn parameter_types(&mut self, sql: &str) -> Result<Vec<Oid>, Failure> {
         self.wire.send(|out| {
             frontend::parse("", sql, [], out)?;
@@ -92,9 +92,7 @@ impl Open {
         let formats = (0..arguments.len()).map(|index| i16::from(types.get(index) == Some(&values::BYTEA)));
         self.wire.send(|out| {
             frontend::parse("", sql, [], out)?;
-            let write = |argument, out: &mut _| {
-                Ok(if values::write(argument, out) { IsNull::No } else { IsNull::Yes })
-            };
+            let write = |argument, out: &mut _| Ok(values::write(argument, out));
             frontend::bind("", "", formats, arguments, write, [], out).map_err(|cause| match cause {
                 BindError::Conversion(cause) => std::io::Error::other(cause),
                 BindError::Serialization(cause) => cause,

@@ -21,7 +21,7 @@ use postgres_protocol::message::backend::Message;
 use postgres_protocol::message::frontend;
 use socket2::{SockRef, TcpKeepalive};
 
-use crate::Open;
+use crate::PostgresConnection;
 use crate::wire::{Stream, Wire, outage, refusal};
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
@@ -123,7 +123,7 @@ impl Database for Server {
                 self.log_in(Wire::new(Box::new(UnixStream::connect(path).map_err(outage)?)))?
             }
         };
-        Ok(Box::new(Open { wire, is_idle: true }))
+        Ok(Box::new(PostgresConnection { wire, is_idle: true }))
     }
 }
 
@@ -141,24 +141,20 @@ fn dial(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
 }
 
 fn tls_config(tls: &Tls) -> Result<ClientConfig> {
-    // Each as text, and as a path.
-    let either = |given: &String| {
+    let text_or_path = |given: &String| {
         if tls.is_inline { (given.clone(), String::new()) } else { (String::new(), given.clone()) }
     };
-    let ((root_cas, root_cas_file), (cert, cert_file), (key, key_file)) =
-        (either(&tls.root_cert), either(&tls.cert), either(&tls.key));
+    let (root_cas, root_cas_file) = text_or_path(&tls.root_cert);
+    let (cert, cert_file) = text_or_path(&tls.cert);
+    let (key, key_file) = text_or_path(&tls.key);
+    let identity = Identity { cert, key, cert_file, key_file };
     let settings = Settings {
         enabled: true,
         // As in libpq, naming an authority makes `require` check the certificate.
         skip_cert_verify: tls.mode == Mode::Prefer || tls.mode == Mode::Require && tls.root_cert.is_empty(),
         root_cas,
         root_cas_file,
-        client_certs: Vec::from_iter((!tls.cert.is_empty()).then_some(Identity {
-            cert,
-            key,
-            cert_file,
-            key_file,
-        })),
+        client_certs: if tls.cert.is_empty() { Vec::new() } else { vec![identity] },
     };
     let mut config =
         if tls.mode == Mode::VerifyFull { settings.client()? } else { settings.client_for_any_name()? };

@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bytes::BytesMut;
 use pipesmith_core::{Arena, Value};
 use pipesmith_sql::{Argument, float, time};
-use postgres_protocol::Oid;
+use postgres_protocol::{IsNull, Oid};
 
 const BOOL: Oid = 16;
 pub const BYTEA: Oid = 17;
@@ -26,11 +26,10 @@ pub fn differs_as_bytea(argument: &Argument) -> bool {
     !str::from_utf8(bytes).is_ok_and(|text| !text.contains(['\\', '\0']))
 }
 
-/// Gives false for null.
-pub fn write(argument: &Argument, out: &mut BytesMut) -> bool {
+pub fn write(argument: &Argument, out: &mut BytesMut) -> IsNull {
     // Writing to a buffer can't fail.
     let _ = match argument {
-        Argument::Null => return false,
+        Argument::Null => return IsNull::Yes,
         Argument::Bool(bool) => write!(out, "{bool}"),
         Argument::Int(int) => write!(out, "{int}"),
         Argument::Uint(uint) => write!(out, "{uint}"),
@@ -42,7 +41,7 @@ pub fn write(argument: &Argument, out: &mut BytesMut) -> bool {
             Ok(())
         }
     };
-    true
+    IsNull::No
 }
 
 pub fn read<'a>(text: &'a [u8], ty: Oid, arena: &'a Arena) -> Value<'a> {

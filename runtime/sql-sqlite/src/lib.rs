@@ -13,6 +13,8 @@ use rusqlite::{Batch, ErrorCode, ffi};
 
 /// How long a lock is waited for before that is logged.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+/// `SQLITE_MAX_VARIABLE_NUMBER`.
+const MAX_ARGUMENTS: usize = 32_766;
 
 pub fn open(dsn: &str) -> Result<Box<dyn Database>> {
     Ok(Box::new(File(Dsn::parse(dsn)?)))
@@ -28,13 +30,13 @@ impl Database for File {
     fn connect(&self) -> Result<Box<dyn Connection>, Failure> {
         let database = rusqlite::Connection::open(&self.0.location).map_err(failure)?;
         database.busy_timeout(BUSY_TIMEOUT).map_err(failure)?;
-        let mut open = Open { database, writes_sqlite_times: self.0.writes_sqlite_times };
+        let mut connection = SqliteConnection { database, writes_sqlite_times: self.0.writes_sqlite_times };
         // SQLite's own default, which the bundled build changes.
-        open.script("PRAGMA foreign_keys = OFF")?;
-        self.0.pragmas.iter().try_for_each(|pragma| open.script(&format!("PRAGMA {pragma}")))?;
+        connection.script("PRAGMA foreign_keys = OFF")?;
+        self.0.pragmas.iter().try_for_each(|pragma| connection.script(&format!("PRAGMA {pragma}")))?;
         // The file is not read until a statement needs it.
-        open.script("PRAGMA schema_version")?;
-        Ok(Box::new(open))
+        connection.script("PRAGMA schema_version")?;
+        Ok(Box::new(connection))
     }
 
     fn is_embedded(&self) -> bool {
@@ -42,12 +44,12 @@ impl Database for File {
     }
 }
 
-struct Open {
+struct SqliteConnection {
     database: rusqlite::Connection,
     writes_sqlite_times: bool,
 }
 
-impl Connection for Open {
+impl Connection for SqliteConnection {
     fn query(&mut self, sql: &str, arguments: &[Argument], each: &mut EachRow) -> Result<(), Failure> {
         let mut run = |statement: &mut rusqlite::Statement| {
             statement::bind(statement, arguments, self.writes_sqlite_times)?;
@@ -77,8 +79,8 @@ impl Connection for Open {
         spool
             .execute_batch("PRAGMA journal_mode = OFF; CREATE TABLE spool (packed); BEGIN")
             .map_err(failure)?;
-        let (mut insert, mut bytes) =
-            (spool.prepare("INSERT INTO spool VALUES (?)").map_err(failure)?, Vec::new());
+        let mut insert = spool.prepare("INSERT INTO spool VALUES (?)").map_err(failure)?;
+        let mut bytes = Vec::new();
         self.query(sql, arguments, &mut |row| {
             bytes.clear();
             packed::write(row, &mut bytes);
@@ -106,7 +108,7 @@ impl Connection for Open {
     }
 
     fn capacity(&self) -> Capacity {
-        Capacity { arguments: 32_766, bytes: usize::MAX }
+        Capacity { arguments: MAX_ARGUMENTS, bytes: usize::MAX }
     }
 
     fn is_reusable(&self) -> bool {

@@ -9,8 +9,14 @@ use pipesmith_io::input::file::expand;
 
 use crate::{Connection, Failure};
 
-/// The scripts that have yet to run, each with its name.
-pub struct Init(Vec<(String, String)>);
+/// The scripts that have yet to run.
+pub struct Init(Vec<Script>);
+
+struct Script {
+    /// For logs.
+    name: String,
+    sql: String,
+}
 
 impl Init {
     pub fn read(patterns: &[String], statement: &str, site: Site) -> Result<Self> {
@@ -18,10 +24,10 @@ impl Init {
         for path in expand(patterns)? {
             let sql = File::open(&path).and_then(|file| read_to_string(text::Reader::new(file)));
             let sql = sql.map_err(|cause| error!("cannot read the init file {}: {cause}", path.display()))?;
-            scripts.push((format!("{}: the init file {}", site.path, path.display()), sql));
+            scripts.push(Script { name: format!("{}: the init file {}", site.path, path.display()), sql });
         }
-        scripts.push((format!("{}: init_statement", site.path), statement.to_owned()));
-        scripts.retain(|(_, sql)| !sql.trim().is_empty());
+        scripts.push(Script { name: format!("{}: init_statement", site.path), sql: statement.to_owned() });
+        scripts.retain(|script| !script.sql.trim().is_empty());
         Ok(Self(scripts))
     }
 
@@ -31,7 +37,7 @@ impl Init {
 
     /// Runs the next script, which only an outage or a conflict leaves to run again.
     pub fn run_next(&mut self, connection: &mut dyn Connection) -> Result<(), Failure> {
-        let (name, sql) = &self.0[0];
+        let Script { name, sql } = &self.0[0];
         match connection.script(sql) {
             Err(passing @ (Failure::Outage(_) | Failure::Conflict(_))) => return Err(passing),
             Err(failure) => log_warn!("{name} failed: {}", failure.into_cause()),

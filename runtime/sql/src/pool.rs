@@ -47,17 +47,11 @@ impl Pool {
             is_up: AtomicBool::new(false),
         });
         let pool = Self { shared: Arc::clone(&shared), closed: Stop::default() };
-        let (closed, (report, first_attempt)) = (pool.closed.clone(), mpsc::channel());
+        let closed = pool.closed.clone();
+        let (report, first_attempt) = mpsc::channel();
         pipesmith_host::spawn("sql pool", move || {
             let _ = report.send(shared.attempt(&mut |_| Ok(())));
-            while !shared.is_up.load(Relaxed) && shared.persist(&closed, &mut |_| Ok(())).is_err() {
-                if !closed.sleep(GRACE) {
-                    return;
-                }
-            }
-            while closed.sleep(GRACE) {
-                shared.stock.prune();
-            }
+            shared.tend(&closed);
         })?;
         match first_attempt.recv_timeout(if is_embedded { Duration::MAX } else { START_PATIENCE }) {
             Ok(Err(Failure::Refused(cause) | Failure::Unfit(cause))) => Err(cause.context(name)),
@@ -129,6 +123,18 @@ impl Drop for Pool {
 type Work<'a, T> = dyn FnMut(&mut Session) -> Result<T, Failure> + 'a;
 
 impl Shared {
+    /// Until the pool is closed: makes the first connection, and from then on closes idle ones.
+    fn tend(&self, closed: &Stop) {
+        while !self.is_up.load(Relaxed) && self.persist(closed, &mut |_| Ok(())).is_err() {
+            if !closed.sleep(GRACE) {
+                return;
+            }
+        }
+        while closed.sleep(GRACE) {
+            self.stock.prune();
+        }
+    }
+
     fn persist<T>(&self, stop: &Stop, work: &mut Work<T>) -> Result<T, Failure> {
         loop {
             let turn = self.turns.read();

@@ -64,7 +64,9 @@ pub fn with_placeholders(driver: Driver, sql: String) -> String {
     if driver != Driver::Postgres {
         return sql;
     }
-    let (mut numbered, mut rest, mut count) = (String::with_capacity(3 * sql.len()), sql.as_str(), 0);
+    let mut numbered = String::with_capacity(3 * sql.len());
+    let mut rest = sql.as_str();
+    let mut count = 0;
     while let Some((before, after)) = rest.split_once('?') {
         numbered.push_str(before);
         rest = after.strip_prefix('?').unwrap_or(after);

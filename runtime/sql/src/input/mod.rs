@@ -4,6 +4,7 @@ pub mod raw;
 pub mod select;
 
 use pipesmith_bloblang::Mapping;
+use pipesmith_connector::MAX_CHUNK_BYTES;
 use pipesmith_core::{Message, Result, Value, bail, limits};
 use pipesmith_host::log_warn;
 use pipesmith_pipeline::retry::replaying;
@@ -11,8 +12,6 @@ use pipesmith_pipeline::{Context, Input, Sink, chunk};
 
 use crate::argument;
 use crate::pool::Pool;
-
-const MAX_CHUNK_BYTES: usize = 1 << 20;
 
 struct Reader {
     pool: Pool,

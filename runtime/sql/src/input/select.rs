@@ -20,6 +20,7 @@ settings! {
 pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
     let Settings { prefix, columns, table, r#where: condition, suffix, .. } = &settings;
     let select = Select { prefix, columns, table, condition, suffix, arguments: settings.args_mapping };
-    let (pool, (sql, arguments)) = (settings.pool(site)?, select.build(settings.driver));
+    let pool = settings.pool(site)?;
+    let (sql, arguments) = select.build(settings.driver);
     Ok(Box::new(Reader { pool, sql, arguments, auto_replay_nacks: settings.auto_replay_nacks }))
 }

@@ -27,6 +27,7 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Processor>> {
     let items = query.map(|query| Item { query, args_mapping, exec_only }).into_iter().chain(queries);
     let steps = (1..).zip(items).map(|(place, item)| Step {
         query: Query { sql: item.query, arguments: item.args_mapping },
+        // By default only the last query keeps its rows.
         keeps_rows: !item.exec_only.unwrap_or(place < count),
     });
     Ok(Box::new(Queries { pool, steps: steps.collect(), site }))
