@@ -1,22 +1,23 @@
 //! Makes a request until its answer is a success, or the retries run out.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use pipesmith_bloblang::Interpolation;
+use pipesmith_connector::Throttle;
 use pipesmith_connector::headers::{Filter, Include};
 use pipesmith_core::{Concurrency, Error, Message, Result, Site, error};
 use pipesmith_host::log::{self, Level};
-use pipesmith_host::{lock, log_warn};
+use pipesmith_host::log_warn;
 use pipesmith_http_common::{wait_for_turn, within};
 use pipesmith_metrics::{Detail, Kind, Metric};
-use pipesmith_pipeline::RateLimit;
 use pipesmith_serve::header::{ACCEPT_ENCODING, AUTHORIZATION, HeaderValue, RANGE};
 use pipesmith_serve::hyper::{Method, StatusCode};
 use pipesmith_serve::tokio::time::sleep;
 
 use crate::auth::{OAuth2, Signer, Tokens};
 use crate::connector::{Connector, Protocol};
+use crate::policy::{Policy, Verdict};
 use crate::reply::Reply;
 use crate::request::{Content, Template};
 use crate::transport::{Request, Transport};
@@ -36,44 +37,6 @@ pub struct Config {
     pub proxy_url: Option<String>,
     pub disable_http2: bool,
     pub policy: Policy,
-}
-
-pub struct Policy {
-    pub rate_limit: Option<Arc<dyn RateLimit>>,
-    pub timeout: Duration,
-    pub retry_period: Duration,
-    pub max_retry_backoff: Duration,
-    pub retries: i64,
-    pub follow_redirects: bool,
-    pub backoff_on: Vec<i64>,
-    pub drop_on: Vec<i64>,
-    pub successful_on: Vec<i64>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Verdict {
-    Success,
-    Retry,
-    BackOff,
-    GiveUp,
-}
-
-impl Policy {
-    fn judge(&self, status: StatusCode) -> Verdict {
-        let is_in = |codes: &[i64]| codes.contains(&status.as_u16().into());
-        if is_in(&self.drop_on) {
-            Verdict::GiveUp
-        } else if is_in(&self.backoff_on) {
-            Verdict::BackOff
-        } else if status.is_success()
-            || is_in(&self.successful_on)
-            || (status.is_redirection() && !self.follow_redirects)
-        {
-            Verdict::Success
-        } else {
-            Verdict::Retry
-        }
-    }
 }
 
 pub enum Failure {
@@ -99,13 +62,31 @@ pub struct Client {
     extracted: Filter,
     dump_level: Option<Level>,
     metrics: Option<Metrics>,
-    last_logged: Mutex<Option<Instant>>,
+    retry_log: Throttle,
 }
 
 struct Metrics {
     latency: Arc<Metric>,
     /// From 1xx to 5xx.
     statuses: [Arc<Metric>; 5],
+}
+
+impl Metrics {
+    fn register(site: Site) -> Self {
+        let metric = |name: String, kind| Metric::register(name, kind, Vec::new(), site);
+        let of_class = |class| metric(format!("http_request_code_{class}xx"), Kind::Counter);
+        Self {
+            latency: metric("http_request_latency_ns".to_owned(), Kind::Timing),
+            statuses: [1, 2, 3, 4, 5].map(of_class),
+        }
+    }
+
+    fn record(&self, status: StatusCode, took: Duration) {
+        self.latency.record_unlabelled(took.as_nanos() as f64);
+        if let Some(counter) = self.statuses.get(usize::from(status.as_u16() / 100 - 1)) {
+            counter.record_unlabelled(1.0);
+        }
+    }
 }
 
 impl Client {
@@ -122,7 +103,6 @@ impl Client {
             metadata: config.metadata.try_into()?,
         };
         template.check()?;
-        let metric = |name: String, kind| Metric::register(name, kind, Vec::new(), site);
         Ok(Self {
             template,
             transport: Transport::new(Connector::new(config.tls, config.proxy_url, protocol)?),
@@ -131,12 +111,8 @@ impl Client {
             policy: config.policy,
             extracted: config.extract_headers.try_into()?,
             dump_level: config.dump_level,
-            metrics: Detail::Metrics.is_wanted().then(|| Metrics {
-                latency: metric("http_request_latency_ns".to_owned(), Kind::Timing),
-                statuses: [1, 2, 3, 4, 5]
-                    .map(|class| metric(format!("http_request_code_{class}xx"), Kind::Counter)),
-            }),
-            last_logged: Mutex::default(),
+            metrics: Detail::Metrics.is_wanted().then(|| Metrics::register(site)),
+            retry_log: Throttle::once_in(LOG_INTERVAL),
         })
     }
 
@@ -174,7 +150,10 @@ impl Client {
             if verdict == Verdict::BackOff && retries > 0 {
                 pause = pause.saturating_mul(2).min(self.policy.max_retry_backoff).max(pause);
             }
-            self.log_retry(failure.cause(), pause);
+            if self.retry_log.take_turn() {
+                let cause = failure.cause();
+                log_warn!("a request failed, and is tried again in {} ms: {cause}", pause.as_millis());
+            }
             sleep(pause).await;
             retries += 1;
         }
@@ -200,9 +179,7 @@ impl Client {
         };
         let (status, took) = (response.status(), started.elapsed());
         if let Some(metrics) = &self.metrics {
-            metrics.latency.record_unlabelled(took.as_nanos() as f64);
-            let class = metrics.statuses.get(usize::from(status.as_u16() / 100 - 1));
-            class.into_iter().for_each(|counter| counter.record_unlabelled(1.0));
+            metrics.record(status, took);
         }
         if let Some(level) = self.dump_level {
             let verb = &self.template.verb;
@@ -215,20 +192,12 @@ impl Client {
         if let (StatusCode::UNAUTHORIZED, Some(tokens), Some(token)) = (status, &self.tokens, &token) {
             tokens.forget(token).await;
         }
+        // Zero stands for no timeout, so one that is used up must not become zero.
         let time_left = if timeout.is_zero() {
             timeout
         } else {
             timeout.saturating_sub(took).max(Duration::from_millis(1))
         };
         Ok(Reply::new(response, origin, asks_for_gzip, time_left))
-    }
-
-    /// Many requests may fail at once, and one line tells as much as all.
-    fn log_retry(&self, cause: &Error, pause: Duration) {
-        let mut last_logged = lock(&self.last_logged);
-        if last_logged.is_none_or(|at| at.elapsed() >= LOG_INTERVAL) {
-            *last_logged = Some(Instant::now());
-            log_warn!("a request failed, and is tried again in {} ms: {cause}", pause.as_millis());
-        }
     }
 }

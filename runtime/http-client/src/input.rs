@@ -38,7 +38,8 @@ pub fn build(mut settings: Settings, site: Site) -> Result<Box<dyn Input>> {
     if settings.stream.enabled {
         settings.timeout = Duration::ZERO;
     }
-    let ((client, own), reconnect) = (settings.split(site)?, Reconnect::new("the HTTP server"));
+    let (client, own) = settings.split(site)?;
+    let reconnect = Reconnect::new("the HTTP server");
     Ok(Box::new(Reader { client, own, reconnect, previous: vec![Message::default()] }))
 }
 
@@ -52,7 +53,8 @@ struct Reader {
 
 impl Input for Reader {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        let (to, stopping) = (replaying(to, self.own.auto_replay_nacks), Stopping::on(context.stop())?);
+        let to = replaying(to, self.own.auto_replay_nacks);
+        let stopping = Stopping::on(context.stop())?;
         let deliver = |messages: Vec<Message>| context.send(&*to, messages);
         if self.own.stream.enabled {
             return self.stream(context, &stopping, &deliver);

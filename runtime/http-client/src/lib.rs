@@ -5,6 +5,7 @@ mod client;
 mod connector;
 pub mod input;
 pub mod output;
+mod policy;
 pub mod processor;
 mod reply;
 mod request;

@@ -65,7 +65,8 @@ impl Reply {
 
     pub async fn into_messages(mut self, extracted: &Filter) -> Result<Vec<Message>> {
         let metadata = self.metadata(|name| extracted.passes(name));
-        let (headers, origin) = (std::mem::take(&mut self.headers), std::mem::take(&mut self.origin));
+        let headers = std::mem::take(&mut self.headers);
+        let origin = std::mem::take(&mut self.origin);
         let parts =
             self.read(limits::max_message_bytes()).await.and_then(|body| multipart::split(&headers, body));
         let mut messages =

@@ -4,16 +4,13 @@ use pipesmith_bloblang::Interpolation;
 use pipesmith_connector::headers::Filter;
 use pipesmith_core::{Bytes, Concurrency, Message, Result, bail};
 use pipesmith_http_common::OCTET_STREAM;
-use pipesmith_http_common::headers::{self, Header};
+use pipesmith_http_common::headers::{self, Header, MAX_HEADERS};
 use pipesmith_http_common::multipart::{self, Part};
 use pipesmith_serve::header::{CONTENT_DISPOSITION, CONTENT_TYPE, HeaderMap, HeaderValue};
 use pipesmith_serve::hyper::Method;
 
 use crate::transport::Request;
 use crate::url::Url;
-
-/// Leaves a `HeaderMap`, which panics when it is full, room for those that are added later.
-const MAX_HEADERS: usize = 10_000;
 
 pub struct Template {
     pub verb: Method,
@@ -65,7 +62,9 @@ impl Template {
             if place >= MAX_HEADERS {
                 bail!("the request would have more than {MAX_HEADERS} headers");
             } else if name == CONTENT_TYPE {
-                content_type = content_type.or((place < self.headers.len()).then_some(value));
+                // The config's first one counts, and never one from metadata.
+                let is_configured = place < self.headers.len();
+                content_type = content_type.or(is_configured.then_some(value));
             } else if !headers::frames_the_body(&name) {
                 all.append(name, value);
             }

@@ -47,7 +47,7 @@ macro_rules! settings {
                     extract_headers: self.extract_headers,
                     proxy_url: self.proxy_url,
                     disable_http2: self.disable_http2,
-                    policy: $crate::client::Policy {
+                    policy: $crate::policy::Policy {
                         rate_limit: self.rate_limit,
                         timeout: self.timeout,
                         retry_period: self.retry_period,

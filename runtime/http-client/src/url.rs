@@ -40,7 +40,8 @@ impl Url {
         let (authority, path) = rest.split_at(rest.find(['/', '?']).unwrap_or(rest.len()));
         let (login, host) =
             authority.rsplit_once('@').map_or((None, authority), |(login, host)| (Some(login), host));
-        let (root, path) = (if path.starts_with('/') { "" } else { "/" }, utf8_percent_encode(path, UNSAFE));
+        let root = if path.starts_with('/') { "" } else { "/" };
+        let path = utf8_percent_encode(path, UNSAFE);
         let uri = format!("{scheme}://{host}{root}{path}").parse::<Uri>();
         let uri = uri.map_err(|cause| error!("the URL is malformed: {cause}"))?;
         let name = uri.host().unwrap_or_default();

@@ -4,6 +4,9 @@ use pipesmith_connector::headers::{Filter, check_line};
 use pipesmith_core::{Message, Result, error};
 use pipesmith_serve::header::{self, HeaderName, HeaderValue};
 
+/// Leaves a `HeaderMap`, which panics when it is full, room for those that are added later.
+pub const MAX_HEADERS: usize = 10_000;
+
 pub type Header = (HeaderName, HeaderValue);
 
 /// Refuses what could split a header. The error leaves out the value.

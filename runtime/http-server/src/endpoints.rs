@@ -80,7 +80,8 @@ impl Endpoints {
         if path.is_empty() {
             return Ok(());
         }
-        let (server, template) = (Arc::clone(server), Arc::new(Template::parse(path)?));
+        let server = Arc::clone(server);
+        let template = Arc::new(Template::parse(path)?);
         let matcher = Arc::clone(&template);
         let handler = self
             .cors

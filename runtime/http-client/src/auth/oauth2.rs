@@ -38,6 +38,7 @@ struct State {
     form: BTreeMap<String, Vec<String>>,
     /// Servers differ in where they take the client's login. What worked last is tried first.
     has_login_in_form: bool,
+    /// With when to replace it, if it expires.
     token: Option<(HeaderValue, Option<Instant>)>,
 }
 

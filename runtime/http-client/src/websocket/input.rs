@@ -1,7 +1,7 @@
 //! Reads the messages of a WebSocket, and connects again when it closes.
 
 use futures_util::{FutureExt, SinkExt};
-use pipesmith_connector::Reconnect;
+use pipesmith_connector::{MAX_CHUNK_BYTES, Reconnect};
 use pipesmith_core::{Error, Message, Result, Site};
 use pipesmith_host::log_warn;
 use pipesmith_http_common::websocket::{self, Frame, Socket};
@@ -12,9 +12,6 @@ use pipesmith_serve::runtime;
 
 use super::Dialer;
 use crate::auth::{Basic, Jwt, OAuth1, Signer};
-
-/// A chunk ends once it holds this much.
-const CHUNK_BYTES: usize = 1 << 20;
 
 pub struct Settings {
     pub url: String,
@@ -64,7 +61,8 @@ struct Reader {
 
 impl Input for Reader {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        let (to, stopping) = (replaying(to, self.auto_replay_nacks), Stopping::on(context.stop())?);
+        let to = replaying(to, self.auto_replay_nacks);
+        let stopping = Stopping::on(context.stop())?;
         let mut retries = 0;
         while let Some(connected) = stopping.wait_for(self.connect()) {
             let cause = match connected {
@@ -119,7 +117,9 @@ fn read(socket: &mut Socket, stopping: &Stopping, deliver: &dyn Fn(Vec<Message>)
 
 /// Waits for one message, and takes with it those that have already arrived.
 async fn gather(socket: &mut Socket) -> (Vec<Message>, Option<Error>) {
-    let (mut messages, mut bytes, mut next) = (Vec::new(), 0, Some(websocket::receive(socket).await));
+    let mut messages = Vec::new();
+    let mut bytes = 0;
+    let mut next = Some(websocket::receive(socket).await);
     while let Some(received) = next {
         let content = match received {
             Ok(Some(content)) => content,
@@ -128,7 +128,7 @@ async fn gather(socket: &mut Socket) -> (Vec<Message>, Option<Error>) {
         };
         bytes += content.len();
         chunk::push_batch(&mut messages, [Message::new(content)]);
-        let has_room = messages.len() < chunk::MAX_MESSAGES && bytes < CHUNK_BYTES;
+        let has_room = messages.len() < chunk::MAX_MESSAGES && bytes < MAX_CHUNK_BYTES;
         next = if has_room { websocket::receive(socket).now_or_never() } else { None };
     }
     (messages, None)

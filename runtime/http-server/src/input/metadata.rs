@@ -46,8 +46,8 @@ pub fn of(request: &Request, template: &Template) -> Metadata {
 fn cookies(header: &HeaderValue) -> impl Iterator<Item = (&[u8], &[u8])> {
     header.as_bytes().split(|&byte| byte == b';').filter_map(|cookie| {
         let mut halves = cookie.splitn(2, |&byte| byte == b'=').map(<[u8]>::trim_ascii);
-        let (name, value) =
-            (halves.next().filter(|name| !name.is_empty())?, halves.next().unwrap_or_default());
+        let name = halves.next().filter(|name| !name.is_empty())?;
+        let value = halves.next().unwrap_or_default();
         Some((name, value.strip_prefix(b"\"").and_then(|rest| rest.strip_suffix(b"\"")).unwrap_or(value)))
     })
 }

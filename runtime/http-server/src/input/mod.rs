@@ -8,7 +8,7 @@ mod websocket;
 use std::sync::Arc;
 use std::time::Duration;
 
-use pipesmith_core::{Bytes, Error, Message, Result, Site, bail};
+use pipesmith_core::{Bytes, Error, Message, Result, Site};
 use pipesmith_http_common::Stopping;
 use pipesmith_pipeline::ack::number_origins;
 use pipesmith_pipeline::reply::Replies;
@@ -19,6 +19,7 @@ pub use response::SyncResponse;
 
 use self::response::Responder;
 use crate::endpoints::{Endpoints, Sessions};
+use crate::verbs::Verbs;
 
 /// Further requests wait on their own connections, where their timeouts can take them back.
 const MAX_QUEUED: usize = 4;
@@ -39,15 +40,13 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    if settings.allowed_verbs.is_empty() {
-        bail!("`allowed_verbs` needs at least one verb");
-    }
+    let verbs = Verbs::new(settings.allowed_verbs)?;
     let mut endpoints =
         Endpoints::open(&settings.address, settings.cert_file, settings.key_file, settings.cors)?;
     let (queue, submissions) = mpsc::channel(MAX_QUEUED);
     let server = Arc::new(Server {
         queue,
-        allowed_verbs: settings.allowed_verbs,
+        verbs,
         timeout: settings.timeout,
         rate_limit: settings.rate_limit,
         responder: settings.sync_response.try_into()?,
@@ -64,7 +63,7 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
 /// What the handlers share.
 struct Server {
     queue: mpsc::Sender<Submission>,
-    allowed_verbs: Vec<String>,
+    verbs: Verbs,
     timeout: Duration,
     rate_limit: Option<Arc<dyn RateLimit>>,
     responder: Responder,

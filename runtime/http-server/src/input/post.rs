@@ -11,10 +11,9 @@ use pipesmith_serve::{Request, Response, StatusCode, empty, refuse};
 
 use super::{Outcome, Server, metadata};
 use crate::path::Template;
-use crate::wrong_verb;
 
 pub(super) async fn answer(server: Arc<Server>, template: Arc<Template>, request: Request) -> Response {
-    if let Some(refusal) = wrong_verb(&request, &server.allowed_verbs) {
+    if let Some(refusal) = server.verbs.refusal(&request) {
         return refusal;
     }
     if let Some(pause) = server.rate_limit.as_ref().and_then(|limit| limit.try_turn()) {
@@ -37,6 +36,7 @@ pub(super) async fn answer(server: Arc<Server>, template: Arc<Template>, request
         Err(cause) => return reject(StatusCode::BAD_REQUEST, &cause),
     };
     batch.iter_mut().for_each(|message| message.metadata = metadata.clone());
+    // The wait for room and the wait for the outcome each have the whole `timeout`.
     let outcome = match within(server.timeout, server.submit(batch)).await {
         Ok(outcome) => within(server.timeout, outcome).await,
         Err(cause) => Err(cause),

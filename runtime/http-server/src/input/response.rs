@@ -9,7 +9,7 @@ use pipesmith_connector::headers::{Filter, Include};
 use pipesmith_core::{Bytes, Error, Message, Result, error};
 use pipesmith_host::log_error;
 use pipesmith_http_common::OCTET_STREAM;
-use pipesmith_http_common::headers::{self, Header};
+use pipesmith_http_common::headers::{self, Header, MAX_HEADERS};
 use pipesmith_http_common::multipart::{self, Part};
 use pipesmith_serve::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap, HeaderValue, VARY};
 use pipesmith_serve::tokio::task::block_in_place;
@@ -95,6 +95,10 @@ impl Responder {
         for header in configured.chain(passed) {
             match header {
                 Ok((name, _)) if headers::frames_the_body(&name) => {}
+                Ok((name, _)) if all.len() >= MAX_HEADERS && !all.contains_key(&name) => {
+                    log_error!("the headers after the first {MAX_HEADERS} are left out of a response");
+                    break;
+                }
                 Ok((name, value)) => _ = all.try_insert(name, value),
                 Err(cause) => log_error!("a header is left out of a response: {cause}"),
             }
@@ -137,4 +141,27 @@ fn gzip(content: &[u8]) -> Option<Bytes> {
         Some(Bytes::from(compressed))
     };
     if content.len() > QUICK_BYTES { block_in_place(compress) } else { compress() }
+}
+
+#[cfg(test)]
+mod tests {
+    use pipesmith_core::{Entry, Metadata, Value};
+
+    use super::*;
+
+    #[test]
+    fn more_metadata_than_a_response_has_room_for_is_left_out() {
+        let settings = SyncResponse {
+            status: Interpolation::constant("200".to_owned()),
+            headers: Vec::new(),
+            metadata_headers: Include { include_prefixes: vec!["x-".into()], ..Include::default() },
+        };
+        let keys = Vec::from_iter((0..40_000).map(|number| format!("x-{number:05}")));
+        let entries = Vec::from_iter(keys.iter().map(|key| Entry::new(key.as_bytes(), Value::str("1"))));
+        let mut reply = Message::new("hello");
+        reply.metadata = Metadata::from_entries(&entries);
+        let response = Responder::try_from(settings).unwrap().respond(&[reply], None);
+        assert_eq!(response.headers()[CONTENT_TYPE], "text/plain; charset=utf-8");
+        assert_eq!(response.headers().len(), MAX_HEADERS + 1);
+    }
 }

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use futures_util::{SinkExt, stream};
-use pipesmith_core::{Bytes, Error, Message, Result, Site, bail};
+use pipesmith_core::{Bytes, Error, Message, Result, Site};
 use pipesmith_host::lock;
 use pipesmith_http_common::multipart::{self, Part};
 use pipesmith_http_common::websocket::{self, Frame, Socket};
@@ -19,7 +19,8 @@ use pipesmith_serve::{Cors, Request, Response, StatusCode, hyper, refuse, respon
 use self::outbox::{Outbox, Taken};
 use crate::endpoints::{Endpoints, Sessions};
 use crate::path::Template;
-use crate::{upgrade, wrong_verb};
+use crate::upgrade;
+use crate::verbs::Verbs;
 
 /// How many batches a stream or a WebSocket takes at once.
 const STREAMED_BATCHES: usize = 64;
@@ -39,17 +40,11 @@ pub struct Settings {
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
     let Settings { address, path, stream_path, ws_path, allowed_verbs, timeout, cert_file, key_file, cors } =
         settings;
-    if allowed_verbs.is_empty() {
-        bail!("`allowed_verbs` needs at least one verb");
-    }
-    let (mut endpoints, outbox) =
-        (Endpoints::open(&address, cert_file, key_file, cors)?, Arc::new(Outbox::new()?));
-    let server = Arc::new(Server {
-        outbox: Arc::clone(&outbox),
-        allowed_verbs,
-        timeout,
-        sessions: endpoints.sessions(),
-    });
+    let verbs = Verbs::new(allowed_verbs)?;
+    let mut endpoints = Endpoints::open(&address, cert_file, key_file, cors)?;
+    let outbox = Arc::new(Outbox::new()?);
+    let server =
+        Arc::new(Server { outbox: Arc::clone(&outbox), verbs, timeout, sessions: endpoints.sessions() });
     endpoints.serve(&path, &server, answer_with_batch)?;
     let stream_path = endpoints.unless_taken(&stream_path, "/get/stream");
     endpoints.serve(stream_path, &server, answer_with_stream)?;
@@ -81,13 +76,13 @@ impl Output for Writer {
 /// What the handlers share.
 struct Server {
     outbox: Arc<Outbox>,
-    allowed_verbs: Vec<String>,
+    verbs: Verbs,
     timeout: Duration,
     sessions: Sessions,
 }
 
 async fn answer_with_batch(server: Arc<Server>, _: Arc<Template>, request: Request) -> Response {
-    if let Some(refusal) = wrong_verb(&request, &server.allowed_verbs) {
+    if let Some(refusal) = server.verbs.refusal(&request) {
         return refusal;
     }
     let taken = match within(server.timeout, server.outbox.take(1)).await {
@@ -108,7 +103,7 @@ async fn answer_with_batch(server: Arc<Server>, _: Arc<Template>, request: Reque
 }
 
 async fn answer_with_stream(server: Arc<Server>, _: Arc<Template>, request: Request) -> Response {
-    if let Some(refusal) = wrong_verb(&request, &server.allowed_verbs) {
+    if let Some(refusal) = server.verbs.refusal(&request) {
         return refusal;
     }
     // The connection asks for more only once it has taken what came before.
