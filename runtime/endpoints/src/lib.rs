@@ -3,6 +3,7 @@
 
 mod auth;
 mod health;
+mod root_path;
 
 use std::sync::Arc;
 
@@ -12,7 +13,7 @@ use pipesmith_exporter::Exporter;
 use pipesmith_host::{flags, log_info};
 use pipesmith_metrics::{Detail, run};
 pub use pipesmith_serve::Cors;
-use pipesmith_serve::{Identity, Request, Router, bind, decoded_path, is_loopback};
+use pipesmith_serve::{Identity, Router, bind, is_loopback};
 
 /// Where `--ui` goes if nothing else is served.
 const LOOPBACK: &str = "127.0.0.1:4195";
@@ -46,7 +47,8 @@ pub fn serve(
     let ui = ui.filter(|_| flags.ui);
     let asked = flags.http.clone().or((is_asked && settings.enabled).then(|| settings.address.clone()));
     let Some(address) = asked.or(ui.as_ref().map(|_| LOOPBACK.to_owned())) else { return };
-    Detail::ask_for(if ui.is_some() { Detail::Records } else { Detail::Metrics });
+    let detail = if ui.is_some() { Detail::Records } else { Detail::Metrics };
+    detail.ask_for();
     run::at_start(move || {
         let shared = Router::shared();
         health::mount(shared, exporter);
@@ -73,22 +75,9 @@ impl Settings {
         }
         let identity =
             (!cert_file.is_empty()).then(|| Identity { cert_file, key_file, ..Identity::default() });
-        let paths = also_under(self.root_path.trim_end_matches('/').to_owned(), router.clone());
+        let paths = root_path::also_under(&self.root_path, router.clone());
         let bound = bind(address, identity.as_ref(), self.cors.wrap(self.basic_auth.wrap(paths)?)?)?;
         Ok(format!("{}://{bound}", if identity.is_some() { "https" } else { "http" }))
-    }
-}
-
-/// Serves each of a router's paths as it is, and under a prefix.
-fn also_under(prefix: String, router: Router) -> impl pipesmith_serve::Handler {
-    move |mut request: Request| {
-        let uri = request.uri();
-        let rest = uri.path_and_query().and_then(|whole| whole.as_str().strip_prefix(&prefix));
-        let rest = rest.filter(|rest| rest.starts_with('/') && !router.serves(&decoded_path(uri)));
-        if let Some(rest) = rest.and_then(|rest| rest.parse().ok()) {
-            *request.uri_mut() = rest;
-        }
-        pipesmith_serve::Handler::handle(&router, request)
     }
 }
 

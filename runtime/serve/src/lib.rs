@@ -18,7 +18,7 @@ pub use hyper::{self, StatusCode, header};
 pub use listener::{Listener, Peer, bind, bind_tcp, listen};
 use pipesmith_core::{Bytes, Error, Result, error};
 pub use pipesmith_tls::Identity;
-pub use router::{Mount, Router, decoded_path};
+pub use router::{Mount, Precedence, Router, decoded_path};
 use tokio::runtime::{Builder, Runtime};
 pub use {http_body_util, tokio};
 

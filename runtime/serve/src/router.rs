@@ -12,14 +12,22 @@ use crate::{Answer, Handler, Peer, Request, StatusCode, refuse, runtime};
 
 type Matcher = Box<dyn Fn(&str) -> bool + Send + Sync>;
 
-/// A set of paths, shared by its clones. An exact path wins over a pattern, and an earlier pattern
-/// over a later one.
+/// A set of paths, shared by its clones. They are tried by [`Precedence`], and then as they were mounted.
 #[derive(Clone, Default)]
 pub struct Router(Arc<Mutex<Vec<Arc<Route>>>>);
 
+/// Of two routes that take a path, the one with the greater answers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Precedence {
+    Pattern,
+    Folder,
+    Exact,
+}
+
 struct Route {
     path: String,
-    pattern: Option<Matcher>,
+    precedence: Precedence,
+    matches: Matcher,
     handler: Box<dyn Handler>,
     /// The connections that have used it, by their number.
     peers: Mutex<HashMap<u64, Peer>>,
@@ -39,12 +47,21 @@ impl Router {
 
     /// Serves exactly this path.
     pub fn mount(&self, path: &str, handler: impl Handler) -> Result<Mount> {
-        self.add(path, None, Box::new(handler))
+        let exact = path.to_owned();
+        self.add(path, Precedence::Exact, Box::new(move |path| path == exact), Box::new(handler))
     }
 
     /// As [`Self::mount`], for the rest of the process, unless the config has its own use for the path.
     pub fn offer(&self, path: &str, handler: impl Handler) {
         _ = self.mount(path, handler);
+    }
+
+    /// As [`Self::offer`], for a path and all below it. A pattern such as `/` can't hide them.
+    pub fn offer_folder(&self, folder: &'static str, handler: impl Handler) {
+        let is_inside = move |path: &str| {
+            path.strip_prefix(folder).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+        };
+        _ = self.add(folder, Precedence::Folder, Box::new(is_inside), Box::new(handler));
     }
 
     /// Serves every path that `matches` takes. `pattern` is how the config wrote it.
@@ -54,7 +71,7 @@ impl Router {
         matches: impl Fn(&str) -> bool + Send + Sync + 'static,
         handler: impl Handler,
     ) -> Result<Mount> {
-        self.add(pattern, Some(Box::new(matches)), Box::new(handler))
+        self.add(pattern, Precedence::Pattern, Box::new(matches), Box::new(handler))
     }
 
     /// What is mounted, as it was written.
@@ -62,26 +79,31 @@ impl Router {
         lock(&self.0).iter().map(|route| route.path.clone()).collect()
     }
 
-    /// Whether something answers this decoded path.
-    pub fn serves(&self, path: &str) -> bool {
-        self.find(path).is_some()
+    /// That of the route that answers this decoded path, if one does.
+    pub fn precedence(&self, path: &str) -> Option<Precedence> {
+        self.find(path).map(|route| route.precedence)
     }
 
-    fn add(&self, path: &str, pattern: Option<Matcher>, handler: Box<dyn Handler>) -> Result<Mount> {
+    fn add(
+        &self,
+        path: &str,
+        precedence: Precedence,
+        matches: Matcher,
+        handler: Box<dyn Handler>,
+    ) -> Result<Mount> {
         let mut routes = lock(&self.0);
         if routes.iter().any(|route| route.path == path) {
             bail!("the path {path} is served twice on one address");
         }
-        let route = Arc::new(Route { path: path.to_owned(), pattern, handler, peers: Mutex::default() });
-        routes.push(Arc::clone(&route));
+        let route =
+            Arc::new(Route { path: path.to_owned(), precedence, matches, handler, peers: Mutex::default() });
+        let place = routes.partition_point(|other| other.precedence >= precedence);
+        routes.insert(place, Arc::clone(&route));
         Ok(Mount { route })
     }
 
     fn find(&self, path: &str) -> Option<Arc<Route>> {
-        let routes = lock(&self.0);
-        let exact = routes.iter().find(|route| route.pattern.is_none() && route.path == path);
-        let matching = |route: &&Arc<Route>| route.pattern.as_ref().is_some_and(|matches| matches(path));
-        exact.or_else(|| routes.iter().find(matching)).cloned()
+        lock(&self.0).iter().find(|route| (route.matches)(path)).cloned()
     }
 }
 
@@ -92,6 +114,7 @@ impl Handler for Router {
         };
         if let Some(peer) = request.extensions().get::<Peer>() {
             let mut peers = lock(&route.peers);
+            // Closed connections are dropped whenever the map would grow, so it stays near the number open.
             if peers.len() == peers.capacity() {
                 peers.retain(|_, peer| peer.is_connected());
                 let open = peers.len();

@@ -30,6 +30,19 @@ fn those_who_name_one_address_share_its_paths() {
 }
 
 #[test]
+fn a_folder_answers_before_a_pattern_and_after_an_exact_path() {
+    let router = Router::default();
+    router.mount_pattern("/", |_| true, says("first")).unwrap();
+    router.mount_pattern("/{any}", |_| true, says("second")).unwrap();
+    router.offer_folder("/ui", says("folder"));
+    router.mount("/ui/own", says("exact")).unwrap();
+    let address = bind("127.0.0.1:0", None, router).unwrap();
+    for (path, said) in [("/ui", "folder"), ("/ui/a/b", "folder"), ("/ui/own", "exact"), ("/uid", "first")] {
+        assert!(ask(address, &format!("GET {path} HTTP/1.1")).ends_with(said), "{path}");
+    }
+}
+
+#[test]
 fn only_allowed_origins_are_told_so() {
     let cors = Cors { enabled: true, allowed_origins: vec!["https://a.test".into()] };
     let address = bind("localhost:0", None, cors.wrap(Router::default()).unwrap()).unwrap();

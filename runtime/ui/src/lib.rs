@@ -72,10 +72,10 @@ impl Page {
                 )
             })
         };
-        if !router.serves("/") {
+        if router.precedence("/").is_none() {
             router.offer("/", handler.clone());
         }
-        _ = router.mount_pattern("/ui", |path| path == "/ui" || path.starts_with("/ui/"), handler);
+        router.offer_folder("/ui", handler);
     }
 
     fn answer(&self, path: &str, started: Instant) -> Response {
