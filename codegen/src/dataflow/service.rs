@@ -51,7 +51,11 @@ fn read(name: &Text, yaml: &Yaml, file: &mut File, cx: &mut Compilation) -> Opti
 /// The stored name of the dead-letter topic, which need not be declared.
 fn dead_letter(id: &Text, sources: &[Source], file: &File, cx: &mut Compilation) -> Template {
     let name = file.topics.get(id.as_str()).map_or_else(|| topics::name(id, cx), |topic| topic.name.clone());
-    let is_same = |topic: &Topic| topic.id == id.as_str() || topic.name.as_constant() == Some(id.as_str());
+    // Two entries of `topics` may be stored under one name.
+    let is_same = |topic: &Topic| {
+        topic.id == id.as_str()
+            || name.as_constant().is_some_and(|name| topic.name.as_constant() == Some(name))
+    };
     if let Some(source) =
         sources.iter().find(|source| matches!(&source.origin, Origin::Topic(topic) if is_same(topic)))
     {

@@ -184,6 +184,18 @@ fn topics_and_names_are_checked() {
 }
 
 #[test]
+fn dead_letters_are_compared_with_sources_by_the_name_that_is_stored() {
+    let flow = |east: &str, sizes: &str| {
+        FLOW.replace("east: {", &format!("east: {{name: {east}, "))
+            .replace("sizes: {", &format!("sizes: {{name: {sizes}, "))
+            .replace("    sinks:", "    dead-letter: sizes\n    sinks:")
+    };
+    let circle = "20: a record that fails would go back to `sizes` and fail again, for ever";
+    assert_each_gives_one(&[(FLOW, &flow("crates", "crates"), circle)]);
+    assert!(check(FLOW, &flow("sizes", "crates")).0.is_some());
+}
+
+#[test]
 fn windows_and_states_are_checked() {
     let with = |line: &str| format!("    {line}\n    sinks:");
     let window =
