@@ -2,7 +2,7 @@
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result};
 
@@ -10,6 +10,8 @@ use anyhow::{Context, Result};
 const PROJECTS_KEPT: usize = 32;
 /// How many releases' libraries stay.
 const SDKS_KEPT: usize = 3;
+/// A copy of an executable that is older than this was left by a command that was killed.
+const COPY_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// A folder's name is one of these, and then a hash.
 pub const PROJECT_PREFIX: &str = "flow_";
@@ -50,6 +52,11 @@ impl Cache {
         self.root.join("projects")
     }
 
+    /// For the copies of executables that a command runs while the cache is unlocked.
+    pub fn copies(&self) -> PathBuf {
+        self.target().join("copies")
+    }
+
     pub fn size(&self) -> u64 {
         self.contents().map(|path| size_of(&path)).sum()
     }
@@ -75,25 +82,29 @@ impl Cache {
         for sdk in all_but_newest(self.sdks(), SDKS_KEPT) {
             let _ = fs::remove_dir_all(sdk);
         }
+        for copy in children(&self.copies()).filter(|copy| age(copy).is_some_and(|age| age > COPY_LIFETIME)) {
+            let _ = fs::remove_file(copy);
+        }
         let others = hashed(&self.projects(), PROJECT_PREFIX).filter(|path| name_of(path) != current_project);
         for project in all_but_newest(others, PROJECTS_KEPT - 1) {
-            let profiles = children(&self.target()).map(|triple| triple.join("release"));
-            let profiles = profiles.chain([self.target().join("release")]);
-            let folders =
-                profiles.flat_map(|at| ["deps", ".fingerprint", "incremental", ""].map(|name| at.join(name)));
-            let artifacts = folders.flat_map(|folder| children(&folder));
-            for path in
-                artifacts.filter(|path| name_of(path).starts_with(name_of(&project))).chain([project.clone()])
-            {
+            for path in self.artifacts_of(name_of(&project)).chain([project.clone()]) {
                 let _ = fs::remove_file(&path).or_else(|_| fs::remove_dir_all(&path));
             }
         }
     }
+
+    /// What Cargo has made of a project, for this platform and for any other.
+    fn artifacts_of(&self, project: &str) -> impl Iterator<Item = PathBuf> {
+        let profiles = children(&self.target()).chain([self.target()]).map(|at| at.join("release"));
+        let folders =
+            profiles.flat_map(|at| ["deps", ".fingerprint", "incremental", ""].map(|name| at.join(name)));
+        folders.flat_map(|folder| children(&folder)).filter(move |path| name_of(path).starts_with(project))
+    }
 }
 
-/// Marks a folder of the cache as just used.
-pub fn touch(folder: &Path) -> std::io::Result<()> {
-    File::open(folder)?.set_modified(SystemTime::now())
+/// Marks a file or folder of the cache as just used.
+pub fn touch(path: &Path) -> std::io::Result<()> {
+    File::open(path)?.set_modified(SystemTime::now())
 }
 
 fn location() -> Result<PathBuf> {
@@ -107,8 +118,16 @@ fn location() -> Result<PathBuf> {
 
 fn all_but_newest(paths: impl Iterator<Item = PathBuf>, kept: usize) -> impl Iterator<Item = PathBuf> {
     let mut paths: Vec<_> = paths.collect();
-    paths.sort_by_cached_key(|path| path.metadata().and_then(|metadata| metadata.modified()).ok());
+    paths.sort_by_cached_key(|path| modified(path));
     paths.into_iter().rev().skip(kept)
+}
+
+fn modified(path: &Path) -> Option<SystemTime> {
+    path.metadata().ok()?.modified().ok()
+}
+
+fn age(path: &Path) -> Option<Duration> {
+    modified(path)?.elapsed().ok()
 }
 
 /// The children whose name is `prefix` and a hash.
@@ -130,5 +149,35 @@ fn size_of(path: &Path) -> u64 {
         Ok(metadata) if metadata.is_dir() => children(path).map(|child| size_of(&child)).sum(),
         Ok(metadata) => metadata.len(),
         Err(_) => 0,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_oldest_projects_and_forgotten_copies_are_evicted() {
+        let root = tempfile::tempdir().unwrap();
+        let cache = Cache { root: root.path().to_owned(), _lock: tempfile::tempfile().unwrap() };
+        let make = |path: PathBuf, modified: SystemTime| {
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            File::create(&path).unwrap().set_modified(modified).unwrap();
+            path
+        };
+        let (long_ago, now) = (SystemTime::UNIX_EPOCH, SystemTime::now());
+        let name = |number: usize| format!("{PROJECT_PREFIX}{number:016x}");
+        let project = |number, modified| {
+            let artifacts = ["release", "other-platform/release/deps"].map(|at| cache.target().join(at));
+            let folders = artifacts.into_iter().chain([cache.projects()]);
+            folders.map(|folder| make(folder.join(name(number)), modified)).collect::<Vec<_>>()
+        };
+        let mut stale = project(0, long_ago);
+        stale.push(make(cache.copies().join("forgotten"), long_ago));
+        let mut kept: Vec<_> = (1..=PROJECTS_KEPT).flat_map(|number| project(number, now)).collect();
+        kept.push(make(cache.copies().join("in-use"), now));
+        cache.evict(&name(1));
+        assert!(stale.iter().all(|path| !path.exists()));
+        assert!(kept.iter().all(|path| path.exists()));
     }
 }

@@ -84,3 +84,17 @@ fn command(project: &Project, cache: &Cache, profile: &Profile) -> Command {
     }
     cargo
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::build::sdk;
+
+    #[test]
+    fn a_new_project_is_built_with_the_same_variables() {
+        let (_, config) = sdk::files("templates/common/dot-cargo/config.toml").next().unwrap();
+        let config = str::from_utf8(config).unwrap();
+        assert!(config.contains(&format!("LIBSQLITE3_FLAGS = \"{SQLITE_FLAGS}\"")));
+        assert!(config.contains(&format!("RUST_MIN_STACK = \"{}\"", pipesmith_codegen::STACK_BYTES)));
+    }
+}

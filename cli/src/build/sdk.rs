@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use super::cache::{self, Cache, SDK_PREFIX};
 
+// `build.rs` writes `FILES`, their `HASH`, and whether the crates are among them: `HAS_LIBRARIES`.
 include!(concat!(env!("OUT_DIR"), "/sdk.rs"));
 
 /// Where a Cargo project finds the libraries.

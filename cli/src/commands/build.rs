@@ -31,7 +31,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         output.canonicalize().is_ok_and(|output| file.canonicalize().is_ok_and(|file| file == output));
     ensure!(!is_config, "the executable would replace {}; name another with -o", file.display());
     let generated = pipesmith_codegen::compile(graph, &mut cx);
-    build::executable(&generated, &mut cx, &args.profile)?.copy_to(&output)?;
-    eprintln!("Built {} ({:.1} MB)", output.display(), output.metadata()?.len() as f64 / 1e6);
+    let bytes = build::executable(&generated, &mut cx, &args.profile)?.copy_to(&output)?;
+    eprintln!("Built {} ({:.1} MB)", output.display(), bytes as f64 / 1e6);
     Ok(ExitCode::SUCCESS)
 }
