@@ -1,12 +1,12 @@
 //! The arguments that say which config to compile, and how to read it.
 
-use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use pipesmith_codegen::graph::Graph;
 use pipesmith_codegen::{Compilation, Kafka, Options};
 
+use crate::part::Part;
 use crate::report::{self, Reported};
 use crate::templates;
 
@@ -31,33 +31,6 @@ pub struct Reading {
     /// Skip the optimising passes, to get the reference path
     #[arg(long)]
     no_optimize: bool,
-}
-
-#[derive(clap::ValueEnum, Clone, Copy, PartialEq)]
-pub enum Part {
-    Kafka,
-    KafkaTls,
-    Fluvio,
-    Http,
-    Ui,
-}
-
-impl Part {
-    /// What `--broker`, or its variable, among a command's arguments needs.
-    pub fn for_broker(args: &[OsString]) -> Option<Self> {
-        let is_set = |name: &str| std::env::var_os(name).is_some_and(|value| !value.is_empty());
-        let words: Vec<_> = args.iter().map(|arg| arg.to_string_lossy()).collect();
-        let after_flag = words.windows(2).find(|pair| pair[0] == "--broker").map(|pair| &*pair[1]);
-        let named = after_flag.or_else(|| words.iter().find_map(|word| word.strip_prefix("--broker=")));
-        let address = named.map(str::to_owned).or_else(|| std::env::var("PIPESMITH_BROKER").ok())?;
-        let is_secured = is_set("PIPESMITH_KAFKA_CONFIG") || is_set("PIPESMITH_KAFKA_SECURITY_PROTOCOL");
-        match address.split("://").next()? {
-            "kafka" if is_secured => Some(Self::KafkaTls),
-            "kafka" => Some(Self::Kafka),
-            "fluvio" => Some(Self::Fluvio),
-            _ => None,
-        }
-    }
 }
 
 fn assignment(text: &str) -> Result<(String, String)> {

@@ -3,6 +3,7 @@
 mod build;
 mod commands;
 mod config;
+mod part;
 mod report;
 mod templates;
 mod watch;

@@ -5,10 +5,11 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args as _;
 use pipesmith_codegen::Compilation;
-use pipesmith_host::flags::{self, RunFlags, Serves};
+use pipesmith_host::flags::{self, RunFlags, Serves, Usage};
 
 use crate::build::{self, Profile};
-use crate::config::{self, Part, Reading};
+use crate::config::{self, Reading};
+use crate::part::Part;
 use crate::watch;
 
 #[derive(clap::Args)]
@@ -34,21 +35,18 @@ const RUN_FLAGS: &str = "\
 Other flags go to the executable: --data-dir DIR, --broker URL, --from-beginning, --drain, --close-windows,
 --http ADDRESS, --ui, --threads N, --log-level LEVEL, -e NAME=VALUE, -e FILE and --max-message-bytes N.";
 
-/// The executable's flags that are not followed by a value.
-const SWITCHES: [&str; 4] = ["--from-beginning", "--drain", "--close-windows", "--ui"];
-
 pub fn run(args: Args) -> Result<ExitCode> {
     let Args { file, config, watch, passed_on, mut reading, profile } = args;
     // A mistyped flag should not wait for a build. A subcommand has flags of its own.
     let has_subcommand = passed_on.first().is_some_and(|word| !word.as_encoded_bytes().starts_with(b"-"));
-    if !has_subcommand {
-        flags::allow(Serves::EndpointsAndUi);
-        match RunFlags::parse(&passed_on) {
-            Ok(flags) => reading.with.extend(flags.ui.then_some(Part::Ui).or(flags.http.map(|_| Part::Http))),
+    if has_subcommand {
+        reading.with.extend(Part::for_topic_command(&passed_on));
+    } else {
+        match run_flags(&passed_on) {
+            Ok(flags) => reading.with.extend(Part::for_run(&flags)),
             Err(usage) => return Ok(usage.report()),
         }
     }
-    reading.with.extend(Part::for_broker(&passed_on));
     let file = config::file_or_default(file.or(config))?;
     let start = {
         let reading = reading.clone();
@@ -61,7 +59,20 @@ pub fn run(args: Args) -> Result<ExitCode> {
     if watch {
         return watch::run(start, build, &passed_on);
     }
-    Err(build(&mut start()?)?.exec(&passed_on))
+    // The compilation may hold a temporary file, and nothing is dropped after `exec`.
+    let executable = build(&mut start()?)?;
+    Err(executable.exec(&passed_on))
+}
+
+/// As an executable with every part would parse them.
+fn run_flags(words: &[OsString]) -> Result<RunFlags, Usage> {
+    flags::allow(Serves::EndpointsAndUi);
+    RunFlags::parse(words)
+}
+
+/// Whether a flag of the executable needs no further word, so that a `--drain` after it is still a flag.
+fn stands_alone(flag: &OsString) -> bool {
+    run_flags(&[flag.clone(), "--drain".into()]).is_ok_and(|flags| flags.drain)
 }
 
 /// The build's arguments, then `--`, then the executable's. The user may mix them in any order.
@@ -92,7 +103,7 @@ pub fn own_flags_first(words: &[OsString]) -> Vec<OsString> {
             }
         };
         let takes_value =
-            known.map_or(!SWITCHES.contains(&&*text), |known| known.get_action().takes_values());
+            known.map_or_else(|| !stands_alone(&word), |known| known.get_action().takes_values());
         let side = if known.is_some() { &mut own } else { &mut passed_on };
         side.push(word);
         side.extend(words.by_ref().take(usize::from(takes_value && !has_value)));
@@ -112,5 +123,11 @@ mod tests {
             own_flags_first(&words("--drain --watcher a.yaml -e A=1 --debug --threads=2 -s x=1 -- topics")),
             words("--watcher a.yaml --debug -s x=1 -- --drain -e A=1 --threads=2 topics")
         );
+        for flag in ["--from-beginning", "--close-windows", "--ui", "--http :1", "--data-dir d", "-e f.env"] {
+            assert_eq!(
+                own_flags_first(&words(&format!("{flag} a.yaml"))),
+                words(&format!("a.yaml -- {flag}"))
+            );
+        }
     }
 }

@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use crate::build::{self, Profile};
-use crate::config::{Part, Reading};
+use crate::config::Reading;
+use crate::part::Part;
 use crate::report::Reported;
 
 const NO_SERVICES: &str =
@@ -16,7 +17,7 @@ const NO_SERVICES: &str =
 /// A cluster's client takes long to compile, so this command has none. It builds an empty dataflow
 /// that has one, the first time that it is needed.
 pub fn run(name: &str, args: Vec<OsString>) -> Result<ExitCode> {
-    let Some(part) = Part::for_broker(&args).filter(|_| name != "state") else {
+    let Some(part) = Part::for_topic_command(&args).filter(|_| name != "state") else {
         return Ok(pipesmith_dataflow::command(name, args));
     };
     let mut reading = Reading::default();
