@@ -33,7 +33,7 @@ fn features_key<'a>(features: impl Iterator<Item = &'a str>) -> String {
 pub(super) fn check(manifest: &str, generated: &Generated) -> Result<(), String> {
     // Cargo has already accepted this file, so whatever we can't read is left for it to judge.
     let Ok(manifest) = DeTable::parse(manifest) else { return Ok(()) };
-    let dependency = |name: &str| field(manifest.get_ref().get("dependencies")?.get_ref(), name);
+    let dependency = |name: &str| dependency(manifest.get_ref(), name);
     let mut lacks = String::new();
     let runtime = dependency("pipesmith");
     let listed = features(runtime);
@@ -55,13 +55,14 @@ pub(super) fn check(manifest: &str, generated: &Generated) -> Result<(), String>
     }
 }
 
-/// Whether the manifest turns on this feature of `pipesmith`.
-pub(super) fn has_feature(manifest: &str, name: &str) -> bool {
-    DeTable::parse(manifest).is_ok_and(|manifest| {
-        let runtime =
-            manifest.get_ref().get("dependencies").and_then(|all| field(all.get_ref(), "pipesmith"));
-        features(runtime).contains(&name)
-    })
+/// The features of `pipesmith` that the manifest turns on.
+pub(super) fn runtime_features(manifest: &str) -> Vec<String> {
+    let Ok(manifest) = DeTable::parse(manifest) else { return Vec::new() };
+    features(dependency(manifest.get_ref(), "pipesmith")).into_iter().map(str::to_owned).collect()
+}
+
+fn dependency<'a>(manifest: &'a DeTable<'a>, name: &str) -> Option<&'a DeValue<'a>> {
+    field(manifest.get("dependencies")?.get_ref(), name)
 }
 
 fn features<'a>(dependency: Option<&'a DeValue<'a>>) -> Vec<&'a str> {

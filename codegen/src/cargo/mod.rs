@@ -1,14 +1,15 @@
 //! The way in through Cargo: [`build`] for build scripts, and what the macros expand to.
 
+mod build_script;
 mod expand;
 mod manifest;
 mod operator;
 
 use std::path::{Path, PathBuf};
 
+pub use build_script::build;
 pub use expand::{Expansion, main, mapping, types};
 pub use manifest::dependency_lines;
-
 pub use operator::{Verdict, check_operator};
 
 use crate::{Compilation, Kafka, Options, STACK_BYTES};
@@ -36,61 +37,16 @@ impl Caller {
         let (package, calling_file) = (Some(self.package.clone()), self.file.clone());
         let manifest = std::fs::read_to_string(self.package.join("Cargo.toml")).unwrap_or_default();
         // Features stand in for the command's `--with`.
-        let has = |name| manifest::has_feature(&manifest, name);
+        let features = manifest::runtime_features(&manifest);
+        let has = |name: &str| features.iter().any(|feature| feature == name);
         let kafka = has("cluster").then(|| if has("kafka-openssl") { Kafka::Secure } else { Kafka::Plain });
         let (fluvio, http, ui) = (has("fluvio"), has("endpoints"), has("ui"));
         Compilation::new(Options { package, calling_file, kafka, fluvio, http, ui, ..Options::default() })
     }
 }
 
-/// Checks a pipeline or dataflow from a build script, for `pipesmith::main!()` to compile.
-///
-/// The path is relative to the package. Cargo is told of every file that was read, so an edit
-/// rebuilds the package. Errors in the config, or a line missing from `Cargo.toml`, fail the build.
-///
-/// ```no_run
-/// pipesmith_codegen::build("pipeline.yaml");
-/// ```
-pub fn build(config: impl AsRef<Path>) {
-    let config = config.as_ref();
-    build_rs::output::rerun_if_changed(config);
-    build_rs::output::rerun_if_changed("Cargo.toml");
-    if let Err(errors) = on_large_stack(|| check(config)) {
-        eprint!("{errors}");
-        std::process::exit(1);
-    }
-    build_rs::output::rustc_env(CONFIG_VARIABLE, &config.to_string_lossy());
-    if static_linking_was_undone() {
-        build_rs::output::warning(
-            "the executable won't be static: RUSTFLAGS replaces the flags in .cargo/config.toml, \
-             so add `-C target-feature=+crt-static` to it",
-        );
-    }
-}
-
-fn check(config: &Path) -> Result<(), String> {
-    let mut cx = Caller::default().compilation();
-    let generated = crate::check(config, &mut cx).map(|graph| crate::compile(graph, &mut cx));
-    files_read(&cx).into_iter().for_each(build_rs::output::rerun_if_changed);
-    let generated = generated.filter(|_| cx.error_count() == 0).ok_or_else(|| cx.render(false))?;
-    cx.render(false).trim_end().lines().for_each(build_rs::output::warning);
-    let manifest =
-        std::fs::read_to_string("Cargo.toml").map_err(|error| format!("cannot read Cargo.toml: {error}"))?;
-    manifest::check(&manifest, &generated)
-        .map_err(|lacks| format!("error: {} needs {lacks}", config.display()))
-}
-
 fn files_read(cx: &Compilation) -> Vec<PathBuf> {
     cx.sources.files().iter().filter(|file| file.on_disk).map(|file| file.path.clone()).collect()
-}
-
-fn static_linking_was_undone() -> bool {
-    let asked =
-        std::fs::read_to_string(".cargo/config.toml").is_ok_and(|config| config.contains("+crt-static"));
-    let features = build_rs::input::cargo_cfg_target_feature();
-    asked
-        && build_rs::input::cargo_cfg_target_os() == "linux"
-        && !features.iter().any(|name| name == "crt-static")
 }
 
 /// Neither a build script's stack nor rustc's is sure to hold a config nested to the limits.

@@ -3,6 +3,7 @@
 mod agreement;
 mod header;
 mod packages;
+mod schedules;
 mod service;
 mod states;
 mod step;
@@ -100,7 +101,7 @@ fn declarations(root: &Section, cx: &mut Compilation) -> Option<(Header, Vec<Pac
     let file = File {
         version: header.version,
         topics: topics::read(root, &mut types, cx),
-        schedules: topics::schedules(root, header.version, cx),
+        schedules: schedules::read(root, header.version, cx),
         types,
         imported,
         dependencies,

@@ -56,12 +56,17 @@ pub(super) fn declare(name: &Text, yaml: &Yaml, types: &mut Types, cx: &mut Comp
         return Reader::new(types, cx).declare(name.as_str(), name.span(), Shape::Alias(Type::Unknown));
     }
     let declaration = Reader::new(types, cx).define(name, yaml);
-    if !declaration.is_state() && !Type::Named(declaration.clone()).is_unknown() {
+    if !passes_for_state(&declaration) {
         let at = yaml.get("type").map_or(name.span(), |form| form.span);
         let help = "write `type: keyed-state` with a `key` and a `value` under `properties`, or `from: service.state`";
         cx.report(Diagnostic::error(at, format!("the state `{name}` is not a `keyed-state`")).help(help));
     }
     declaration
+}
+
+/// One that could not be read does too, as its error has been reported.
+fn passes_for_state(declaration: &Arc<Declaration>) -> bool {
+    declaration.is_state() || Type::Named(declaration.clone()).is_unknown()
 }
 
 /// Gives each service the states that it wants.
@@ -99,9 +104,7 @@ fn add(states: &mut Vec<State>, state: State) {
 
 /// The state that a step or function lists by name.
 pub(super) fn find(name: &Text, scope: &Scope, cx: &mut Compilation) -> Option<Arc<Declaration>> {
-    let found = scope
-        .get(name.as_str())
-        .filter(|state| state.is_state() || Type::Named((*state).clone()).is_unknown());
+    let found = scope.get(name.as_str()).filter(|state| passes_for_state(state));
     if found.is_none() {
         let known = scope.iter().filter(|(_, state)| state.is_state()).map(|(_, state)| &state.name);
         cx.report(

@@ -24,6 +24,9 @@ const KEYS: &[&str] = &[
     "output",
 ];
 
+/// The operators that may stand under `transforms`.
+const TRANSFORMS: &[(&str, Operator)] = Operator::ALL.split_at(4).0;
+
 /// Reads the parts of one service.
 pub(super) struct StepReader<'a> {
     pub file: &'a mut File,
@@ -33,12 +36,12 @@ pub(super) struct StepReader<'a> {
 
 impl StepReader<'_> {
     pub fn transforms(&mut self, parent: &Section) -> Vec<Step> {
-        self.listed(parent, &Operator::ALL[..4])
+        self.listed(parent, TRANSFORMS)
     }
 
     /// Early files list `update-state` among a partition's transforms.
     pub fn partition_transforms(&mut self, partition: &Section) -> Vec<Step> {
-        let operators = [&Operator::ALL[..4], &[("update-state", Operator::UpdateState)]].concat();
+        let operators = [TRANSFORMS, &[("update-state", Operator::UpdateState)]].concat();
         self.listed(partition, &operators)
     }
 

@@ -1,4 +1,4 @@
-//! Where records come from and go to: `topics`, their defaults in `config`, and `schedule`.
+//! Reads `topics`, and their defaults in `config`.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::env::Template;
-use crate::graph::service::{Converter, Start, Topic, Tuning, Typed, Version};
+use crate::graph::service::{Converter, Start, Topic, Tuning, Typed};
 use crate::source::Text;
 use crate::types::{Reader, Types};
 use crate::yaml::{Section, Yaml};
@@ -191,30 +191,4 @@ fn producer(parent: &Section, tuning: &mut Tuning, cx: &mut Compilation) {
     let codecs = ["gzip", "snappy", "lz4", "zstd"].map(|name| (name, name));
     tuning.compression = producer.choice("compression", &codecs, cx).or(tuning.compression);
     producer.choice("isolation", ISOLATIONS, cx);
-}
-
-pub(super) fn schedules(
-    root: &Section,
-    version: Version,
-    cx: &mut Compilation,
-) -> BTreeMap<String, Template> {
-    if let Some((key, _)) = root.entry("schedule").filter(|_| version < Version::V6) {
-        let help = "set `apiVersion: 0.6.0`, in which JSON names follow the YAML spelling";
-        cx.report(Diagnostic::error(key.span(), "`schedule` needs apiVersion 0.6.0").help(help));
-    }
-    let schedules = root.map("schedule", cx).iter();
-    schedules
-        .map(|(id, yaml)| (id.to_string(), cron(id, yaml, cx).unwrap_or(Template::constant(""))))
-        .collect()
-}
-
-fn cron(id: &Text, yaml: &Yaml, cx: &mut Compilation) -> Option<Template> {
-    let section = Section::open(yaml, id.span(), "a schedule", &["cron"], cx)?;
-    let text = section.required_text("cron", "\"*/5 * * * *\"", cx)?;
-    let template = Template::parse(text, 0..text.as_str().len(), cx);
-    if let Some(Err(cause)) = template.as_constant().map(|cron| croner::Cron::new(cron).parse()) {
-        let error = Diagnostic::error(text.span(), format!("`{text}` is not a cron expression")).label(cause);
-        cx.report(error.help("write five fields: minute, hour, day of month, month and day of week"));
-    }
-    Some(template)
 }

@@ -26,24 +26,32 @@ pub(super) fn draw(dataflow: &Dataflow, cx: &Compilation) -> Diagram {
 struct Drawing<'a> {
     diagram: Diagram,
     cx: &'a Compilation,
-    /// Each topic's node and index, by the name that it is stored under.
-    topics: HashMap<String, (usize, usize)>,
+    /// By the name that it is stored under.
+    topics: HashMap<String, DrawnTopic>,
     /// By service and name.
     states: HashMap<(String, String), usize>,
 }
 
+#[derive(Clone, Copy)]
+struct DrawnTopic {
+    node: usize,
+    /// In [`Diagram::topics`], which is how the meters of sources and sinks name it.
+    index: usize,
+}
+
 impl Drawing<'_> {
-    fn topic(&mut self, topic: &Topic) -> (usize, usize) {
+    fn topic(&mut self, topic: &Topic) -> DrawnTopic {
         self.topic_named(&topic.name, topic.value.ty.to_string())
     }
 
-    fn topic_named(&mut self, name: &Template, detail: String) -> (usize, usize) {
+    fn topic_named(&mut self, name: &Template, detail: String) -> DrawnTopic {
         let diagram = &mut self.diagram;
         *self.topics.entry(as_written(name)).or_insert_with_key(|title| {
             let index = diagram.topics.len();
             diagram.topics.push(name.clone());
             let (title, topic) = (title.clone(), Some(index));
-            (diagram.add(Node { kind: Kind::Topic, title, detail, topic, ..Node::default() }), index)
+            let node = diagram.add(Node { kind: Kind::Topic, title, detail, topic, ..Node::default() });
+            DrawnTopic { node, index }
         })
     }
 
@@ -55,7 +63,7 @@ impl Drawing<'_> {
         for source in &service.sources {
             let edge = match &source.origin {
                 Origin::Topic(topic) => {
-                    let (node, index) = self.topic(topic);
+                    let DrawnTopic { node, index } = self.topic(topic);
                     let edge = Edge::leaving(node, Some(topic.value.ty.to_string()));
                     Edge { meter: meter(&format!("{path}.sources"), index), ..edge }
                 }
@@ -76,7 +84,7 @@ impl Drawing<'_> {
         let last = self.diagram.nodes.len() - 1;
         self.sinks(service, group, &leaving);
         if let Some(topic) = &service.dead_letter {
-            let (to, index) = self.topic_named(topic, "dead letters".to_owned());
+            let DrawnTopic { node: to, index } = self.topic_named(topic, "dead letters".to_owned());
             let meter = meter(&format!("{path}.sinks"), index);
             let edge = Edge { from: last, to, carries: Carries::DeadLetters, meter, ..Edge::default() };
             self.diagram.edges.push(edge);
@@ -110,7 +118,7 @@ impl Drawing<'_> {
             let caption =
                 sink.topic.as_ref().map_or("to nowhere".to_owned(), |topic| format!("to {}", topic.id));
             let mut edges = self.steps(service, group, &sink.steps, Some(caption), arriving.to_vec());
-            if let Some((node, index)) = sink.topic.as_ref().map(|topic| self.topic(topic)) {
+            if let Some(DrawnTopic { node, index }) = sink.topic.as_ref().map(|topic| self.topic(topic)) {
                 edges
                     .iter_mut()
                     .for_each(|edge| edge.meter = meter(&format!("{}.sinks", service.path()), index));

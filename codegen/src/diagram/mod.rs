@@ -18,7 +18,7 @@ use crate::source::Span;
 #[derive(Debug, Default)]
 pub struct Diagram {
     name: String,
-    /// The names of the frames around steps: a service's, or a list of processors'.
+    /// The frames around steps: a service's, or a list of processors'.
     groups: Vec<Group>,
     /// Those of a group are in the order that they are written.
     nodes: Vec<Node>,

@@ -43,8 +43,14 @@ struct Drawing<'a> {
     diagram: Diagram,
     stream: &'a Stream,
     cx: &'a Compilation,
-    /// Each is drawn once, however many use it: by label, its first node and the edges that leave it.
-    resources: HashMap<(components::Kind, &'a str), (usize, Vec<Edge>)>,
+    /// Each is drawn once, however many use it: by kind and label.
+    resources: HashMap<(components::Kind, &'a str), DrawnResource>,
+}
+
+#[derive(Clone)]
+struct DrawnResource {
+    first_node: usize,
+    leaving: Vec<Edge>,
 }
 
 /// Where a processor stands.
@@ -62,10 +68,10 @@ struct Branch<'a> {
 }
 
 impl<'a> Drawing<'a> {
-    /// An input, or a buffer that is `arriving` at.
+    /// Draws an input or a buffer, and gives the edges that leave it. Only a buffer has any `arriving`.
     fn input(&mut self, node: &'a graph::Node, mut arriving: Vec<Edge>) -> Vec<Edge> {
         let mut edges = match self.target(node) {
-            Some(resource) => self.once(resource, |drawing| drawing.input(resource, Vec::new())).1,
+            Some(resource) => self.once(resource, |drawing| drawing.input(resource, Vec::new())).leaving,
             None => {
                 node.children().for_each(|child| arriving.extend(self.input(child, Vec::new())));
                 let is_leaf = node.component.kind == components::Kind::Input && !node.holds_its_kind();
@@ -89,7 +95,7 @@ impl<'a> Drawing<'a> {
                 drawing.output(resource, Vec::new());
                 Vec::new()
             };
-            let (first, _) = self.once(resource, draw);
+            let first = self.once(resource, draw).first_node;
             return self.diagram.join(&edges, first);
         }
         if !node.settings.written && node.holds_its_kind() {
@@ -167,7 +173,7 @@ impl<'a> Drawing<'a> {
                 let draw = |drawing: &mut Self| {
                     vec![Edge::leaving(drawing.add(resource, Kind::Resource, None), None)]
                 };
-                let (to, _) = self.once(resource, draw);
+                let to = self.once(resource, draw).first_node;
                 self.diagram.edges.push(Edge {
                     from: drawn,
                     to,
@@ -183,10 +189,10 @@ impl<'a> Drawing<'a> {
         &mut self,
         resource: &'a graph::Node,
         draw: impl FnOnce(&mut Self) -> Vec<Edge>,
-    ) -> (usize, Vec<Edge>) {
+    ) -> DrawnResource {
         let key = (resource.component.kind, title(resource));
         if !self.resources.contains_key(&key) {
-            let drawn = (self.diagram.nodes.len(), draw(self));
+            let drawn = DrawnResource { first_node: self.diagram.nodes.len(), leaving: draw(self) };
             self.resources.insert(key, drawn);
         }
         self.resources[&key].clone()
