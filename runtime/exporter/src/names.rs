@@ -15,10 +15,16 @@ enum Read {
     WatermarkSeconds,
 }
 
-type Names = &'static [(&'static str, Read, &'static str)];
+/// A metric's name, how its value is read, and its help.
+type Name = (&'static str, Read, &'static str);
+type Names = &'static [Name];
+
+// A dataflow's sources and sinks have these two as well.
+const INPUT_RECEIVED: Name = ("input_received", Count(Received), "Messages read.");
+const OUTPUT_SENT: Name = ("output_sent", Count(Sent), "Messages written.");
 
 const INPUT: Names = &[
-    ("input_received", Count(Received), "Messages read."),
+    INPUT_RECEIVED,
     ("input_latency_ns", Latency, "From reading a batch until it is acknowledged."),
     ("input_connection_up", Connected, "Connections made."),
     ("input_connection_failed", Count(FailedConnections), "Attempts to connect that failed."),
@@ -43,7 +49,7 @@ const PROCESSOR: Names = &[
 ];
 
 const OUTPUT: Names = &[
-    ("output_sent", Count(Sent), "Messages written."),
+    OUTPUT_SENT,
     ("output_batch_sent", Count(BatchesSent), "Batches written."),
     ("output_error", Count(Errors), "Attempts to write a message that failed."),
     ("output_latency_ns", Latency, "The time that a batch took to write."),
@@ -116,11 +122,11 @@ fn of_meter(meter: &Meter) -> Vec<Series> {
         Role::Service(service) => vec![named(SERVICE, &labels([("service", service)]))],
         Role::Source(service) => {
             vec![
-                named(&INPUT[..1], &place),
+                named(&[INPUT_RECEIVED], &place),
                 named(SOURCE, &labels([("service", service), ("topic", &meter.label)])),
             ]
         }
-        Role::Sink(_) => vec![named(&OUTPUT[..1], &place)],
+        Role::Sink(_) => vec![named(&[OUTPUT_SENT], &place)],
         Role::State(service) => vec![named(STATE, &labels([("service", service), ("state", &meter.label)]))],
     };
     groups.into_iter().flatten().collect()

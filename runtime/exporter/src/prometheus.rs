@@ -1,7 +1,8 @@
 //! Prometheus's text format.
 
-use crate::families::{Families, Labels, Value, identity};
 use pipesmith_metrics::Distribution;
+
+use crate::families::{Families, Labels, Value, identity};
 
 const DEFAULT_QUANTILES: [f64; 3] = [0.5, 0.9, 0.99];
 /// Those of Prometheus's own clients, in seconds.

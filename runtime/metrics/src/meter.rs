@@ -52,7 +52,7 @@ pub enum Measure {
     Late,
     DeadLetters,
     OpenWindows,
-    /// In milliseconds.
+    /// In milliseconds. It stays last, as it gives the length of a meter's array.
     Watermark,
 }
 
