@@ -23,17 +23,22 @@ struct ReMatch {
 }
 
 impl ReMatch {
-    /// The length of the message that `text` starts with. Unless that is `all`, a match that reaches
+    /// The lengths of the messages that `text` starts with. Unless that is `all`, a match that reaches
     /// its end may yet change, so doesn't count.
-    fn first_length(&self, text: &[u8], all: bool) -> Option<usize> {
-        let mut found = self.pattern.find_at(text, 0);
-        if let Some(first) = found.take_if(|first| first.start == 0) {
-            found = self.pattern.find_at(text, first.end.max(1));
+    fn lengths(&self, text: &[u8], all: bool) -> Vec<usize> {
+        let searcher = self.pattern.searcher(text);
+        let (mut lengths, mut start) = (Vec::new(), 0);
+        while start < text.len() {
+            let mut found = searcher.find_at(start, start);
+            if let Some(first) = found.take_if(|first| first.start == start) {
+                found = searcher.find_at(start, first.end.max(start + 1));
+            }
+            let next = found.filter(|found| found.end < text.len() || all).map(|found| found.start);
+            let Some(end) = next.or(all.then_some(text.len())) else { break };
+            lengths.push(end - start);
+            start = end;
         }
-        found
-            .filter(|found| found.end < text.len() || all)
-            .map(|found| found.start)
-            .or(all.then_some(text.len()))
+        lengths
     }
 }
 
@@ -42,9 +47,7 @@ impl Scanner for ReMatch {
         let mut window = Window::new(text::Reader::named(source, name));
         loop {
             let all = !window.fill_for_rereading(self.limit, out)?;
-            while !window.bytes().is_empty()
-                && let Some(length) = self.first_length(window.bytes(), all)
-            {
+            for length in self.lengths(window.bytes(), all) {
                 self.limit.check(length, "the text between two matches")?;
                 out.push(Message::new(window.take(length)));
             }

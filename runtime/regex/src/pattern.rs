@@ -99,11 +99,6 @@ impl Pattern {
         self.engine.is_match(&*self.subject(text).text)
     }
 
-    /// The first match that starts at or after `start`. Anchors still see all of `text`.
-    pub fn find_at(&self, text: &[u8], start: usize) -> Option<Range<usize>> {
-        self.searcher(text).find_at(0, start)
-    }
-
     /// For many searches of one text, which is looked over for invalid bytes only once.
     pub fn searcher<'t>(&self, text: &'t [u8]) -> Searcher<'_, 't> {
         Searcher { engine: &self.engine, subject: self.subject(text) }
@@ -195,7 +190,7 @@ mod tests {
     #[test]
     fn an_invalid_byte_is_one_character() {
         assert_eq!(all(".", b"a\xff\xe2\x82b"), [b"a", b"\xff", b"\xe2", b"\x82", b"b"]);
-        assert_eq!(Pattern::prepare(b"[^a]").unwrap().find_at(b"\xff\xffa\xfe", 2), Some(3..4));
+        assert_eq!(Pattern::prepare(b"[^a]").unwrap().searcher(b"\xff\xffa\xfe").find_at(0, 2), Some(3..4));
     }
 
     #[test]
@@ -206,7 +201,7 @@ mod tests {
             let searcher = pattern.searcher(text);
             for origin in 0..=text.len() {
                 for start in origin..=text.len() + 1 {
-                    let in_rest = pattern.find_at(&text[origin..], start - origin);
+                    let in_rest = pattern.searcher(&text[origin..]).find_at(0, start - origin);
                     let expected = in_rest.map(|found| origin + found.start..origin + found.end);
                     assert_eq!(
                         searcher.find_at(origin, start),
