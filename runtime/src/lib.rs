@@ -35,6 +35,8 @@ pub use pipesmith_connector as connector;
 pub use pipesmith_core as core;
 #[cfg(feature = "dataflow")]
 pub use pipesmith_dataflow as dataflow;
+#[cfg(feature = "dialects")]
+pub use pipesmith_dialects as dialects;
 #[cfg(feature = "encoding")]
 pub use pipesmith_encoding as encoding;
 #[cfg(feature = "endpoints")]
@@ -47,6 +49,8 @@ pub use pipesmith_fluvio as fluvio;
 pub use pipesmith_formats as formats;
 #[cfg(feature = "grok")]
 pub use pipesmith_grok as grok;
+#[cfg(feature = "guard")]
+pub use pipesmith_guard as guard;
 #[cfg(feature = "harness")]
 pub use pipesmith_harness as harness;
 pub use pipesmith_host as host;
