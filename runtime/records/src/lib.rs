@@ -53,8 +53,12 @@ pub fn pack<T: Record>(record: &T, out: &mut Vec<u8>) {
     Arena::with(|arena| pipesmith_core::packed::write(record.to_value(arena), out));
 }
 
+/// The record that [`pack`] wrote, with any NaN or infinity that a step's Rust had put in it.
 pub fn unpack<T: Record>(packed: &[u8]) -> Result<T> {
-    Arena::with(|arena| Ok(T::from_value(pipesmith_core::packed::read(packed, arena))?))
+    Arena::with(|arena| {
+        let value = pipesmith_core::packed::read(packed, arena);
+        Ok(scalars::taking_any_float(|| T::from_value(value))?)
+    })
 }
 
 fn read_whole<T: Record>(text: &[u8], arena: &Arena) -> Result<T> {

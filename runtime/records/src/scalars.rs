@@ -1,5 +1,6 @@
 //! Numbers, booleans, strings and null as records.
 
+use std::cell::Cell;
 use std::fmt::Display;
 use std::str;
 
@@ -84,6 +85,17 @@ integers!(i8, i16, i32, i64, u16, u32, u64, u8 {
     }
 });
 
+thread_local!(static TAKES_ANY_FLOAT: Cell<bool> = const { Cell::new(false) });
+
+/// Lets NaN and the infinities fit a float while `read` runs. An argument would have to pass through
+/// every generated `from_value`, whereas this is looked at only for a number that is out of range.
+pub(crate) fn taking_any_float<T>(read: impl FnOnce() -> T) -> T {
+    let outer = TAKES_ANY_FLOAT.replace(true);
+    let record = read();
+    TAKES_ANY_FLOAT.set(outer);
+    record
+}
+
 fn float(value: Value<'_>, name: &str, largest: f64) -> Fit<f64> {
     let number = match value {
         Value::Int(number) => number as f64,
@@ -94,7 +106,11 @@ fn float(value: Value<'_>, name: &str, largest: f64) -> Fit<f64> {
         }
         other => return Err(Unfit::expected(name, other)),
     };
-    if number.abs() <= largest { Ok(number) } else { Err(out_of_range(&format_args!("{number:e}"), name)) }
+    if number.abs() <= largest || (!number.is_finite() && TAKES_ANY_FLOAT.get()) {
+        Ok(number)
+    } else {
+        Err(out_of_range(&format_args!("{number:e}"), name))
+    }
 }
 
 fn write_with_serde(value: &(impl serde::Serialize + ?Sized), out: &mut Vec<u8>) {
@@ -124,7 +140,8 @@ impl Record for f32 {
 
     /// Goes through the shortest decimal form, so that 0.1 doesn't become 0.10000000149.
     fn to_value<'a>(&'a self, _: &'a Arena) -> Value<'a> {
-        Value::Float(self.to_string().parse().unwrap_or(f64::from(*self)))
+        let shortest = self.to_string().parse().ok().filter(|_| self.is_finite());
+        Value::Float(shortest.unwrap_or(f64::from(*self)))
     }
 
     fn write_json(&self, out: &mut Vec<u8>) {

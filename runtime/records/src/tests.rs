@@ -1,6 +1,6 @@
 use std::fmt::Debug;
 
-use crate::{Arena, Raw, Record, Value, from_json, mapped, object, raw, variant};
+use crate::{Arena, Raw, Record, Value, from_json, mapped, object, pack, raw, unpack, variant};
 
 fn refusal<T: Record + Debug>(json: &str) -> String {
     from_json::<T>(json.as_bytes()).unwrap_err().to_string()
@@ -40,6 +40,18 @@ fn a_mapping_may_give_a_whole_float_for_an_integer_but_never_a_nan() {
     assert!(u8::from_value(Value::Float(6.5)).is_err());
     assert!(i64::from_value(Value::Float(f64::INFINITY)).is_err());
     assert!(f64::from_value(Value::Float(f64::NAN)).is_err());
+}
+
+#[test]
+fn a_float_that_is_not_finite_survives_packing_but_is_refused_elsewhere() {
+    for number in [f64::NAN, -f64::NAN, f64::INFINITY, f64::NEG_INFINITY] {
+        let mut packed = Vec::new();
+        pack(&(vec![number], Some(number as f32)), &mut packed);
+        let (wide, narrow): (Vec<f64>, f32) = unpack(&packed).unwrap();
+        assert_eq!(wide[0].to_bits(), number.to_bits());
+        assert_eq!(narrow.to_string(), number.to_string());
+        assert!(f64::from_value(Value::Float(number)).is_err());
+    }
 }
 
 #[test]
