@@ -9,6 +9,9 @@ use crate::record::Record;
 const COMMIT_BYTES: usize = 8 << 20;
 /// SQLite holds no larger row, whatever `--max-message-bytes` allows.
 const MAX_VALUE_BYTES: usize = 900_000_000;
+/// What is kept or discarded together goes into one batch. That must fit a row even if LZ4 makes it
+/// a little larger, and is read back by 32-bit offsets.
+const MAX_BATCH_BYTES: usize = if cfg!(test) { 16 << 20 } else { 990_000_000 };
 
 /// A topic that an [`Appends`] writes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -71,7 +74,11 @@ impl Appends {
         {
             bail!("a record of {size} bytes is too large for the topic {name}, which takes {limit}");
         }
-        check_size(value_size)
+        check_size(value_size)?;
+        if builder.size() > MAX_BATCH_BYTES {
+            bail!("one record may send at most {MAX_BATCH_BYTES} bytes to the topic {name}");
+        }
+        Ok(())
     }
 
     /// The topic of each record that was pushed since the last [`keep`](Self::keep).
@@ -132,4 +139,29 @@ fn check_size(size: usize) -> Result<()> {
         bail!("a record of {size} bytes is over the limit of {limit} (--max-message-bytes)");
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Batch;
+
+    #[test]
+    fn a_record_that_sends_more_than_a_batch_holds_fails_alone() {
+        let mut appends = Appends::default();
+        let topic = appends.topic("scans");
+        let small = Record { value: b"kept", ..Record::default() };
+        appends.push(topic, &small).unwrap();
+        appends.keep();
+
+        let half = vec![0; MAX_BATCH_BYTES / 2];
+        appends.push(topic, &Record { value: &half, ..Record::default() }).unwrap();
+        let refusal = appends.push(topic, &Record { key: Some(&half), ..Record::default() }).unwrap_err();
+        assert_eq!(refusal.to_string(), "one record may send at most 16777216 bytes to the topic scans");
+        appends.discard();
+
+        let (mut batch, taken) = (Batch::default(), appends.take());
+        taken[0].1.unpack_into(&mut batch).unwrap();
+        assert_eq!((taken.len(), batch.records().collect::<Vec<_>>()), (1, vec![small]));
+    }
 }
