@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 
+use super::values;
 use crate::state::{Cell, ColumnType, ColumnValue};
 
 /// What a frame that came from no state is called in its own `sql`.
@@ -193,6 +194,7 @@ impl Rows {
             bail!("the column {name} is {}, and was read as {wanted}", declared.name());
         }
         let cell = self.cell(column.index)?.with_context(|| format!("the column {name} is null"))?;
-        T::from_cell(cell).with_context(|| format!("the column {name} holds {cell}, which is no {wanted}"))
+        let value = T::from_cell(cell).or_else(|| T::from_cell(&values::wide_as_text(cell)?));
+        value.with_context(|| format!("the column {name} holds {cell}, which is no {wanted}"))
     }
 }

@@ -116,6 +116,16 @@ fn getters_check_a_column_and_fit_an_expression() {
 }
 
 #[test]
+fn twenty_digits_from_an_expression_are_read_as_text_or_as_a_number() {
+    stock();
+    let frame = sql("SELECT '09223372036854775808' AS code, max(serial) AS last FROM shop_items").unwrap();
+    let rows = frame.rows().unwrap();
+    assert!(rows.next());
+    assert_eq!(rows.str(&frame.col("code").unwrap()).unwrap(), "09223372036854775808");
+    assert_eq!(rows.u64(&frame.col("last").unwrap()).unwrap(), u64::MAX);
+}
+
+#[test]
 fn a_frame_can_be_queried_again() {
     stock();
     let paid = sql("SELECT _key, price FROM shop_items WHERE price > 0 ORDER BY price").unwrap();

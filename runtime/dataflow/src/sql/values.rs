@@ -35,13 +35,23 @@ fn parse_wide(text: &str) -> Option<u64> {
     text.parse().ok().filter(|&number| text.len() == WIDE_DIGITS && i64::try_from(number).is_err())
 }
 
+fn write_wide(number: u64) -> String {
+    format!("{number:0WIDE_DIGITS$}")
+}
+
+/// The text that [`from_sql`] took for a wide `u64`. From an expression, it may as well be a string.
+pub fn wide_as_text(cell: &Cell) -> Option<Cell> {
+    let Cell::Unsigned(number) = *cell else { return None };
+    Some(Cell::String(write_wide(number).into()))
+}
+
 impl ToSql for Cell {
     fn to_sql(&self, place: Assign) -> rusqlite::Result<()> {
         match self {
             Self::Bool(value) => value.to_sql(place),
             Self::Unsigned(value) => match i64::try_from(*value) {
                 Ok(value) => value.to_sql(place),
-                Err(_) => format!("{value:0WIDE_DIGITS$}").to_sql(place),
+                Err(_) => write_wide(*value).to_sql(place),
             },
             Self::Signed(value) => value.to_sql(place),
             Self::F32(value) => value.to_sql(place),
