@@ -72,6 +72,8 @@ const RATE_LIMIT: Names = &[
     ("rate_limit_error", Count(Errors), "Accesses that could not be checked."),
 ];
 
+const BATCHING: Names = &[("batch_created", Count(BatchesSent), "Batches that this mechanism ended.")];
+
 const BROKER: Names = &[
     ("dataflow_connections_total", Connected, "Connections made to the cluster."),
     ("dataflow_lost_connections_total", Count(LostConnections), "Times that the cluster went away."),
@@ -117,6 +119,10 @@ fn of_meter(meter: &Meter) -> Vec<Series> {
                 _ => &[],
             };
             vec![named(CACHE, &place), named(misses, &place)]
+        }
+        Role::Batching(mechanism) => {
+            place.extend(labels([("mechanism", mechanism)]));
+            vec![named(BATCHING, &place)]
         }
         Role::Broker => vec![named(BROKER, &Labels::new())],
         Role::Service(service) => vec![named(SERVICE, &labels([("service", service)]))],
@@ -170,4 +176,17 @@ fn place(label: &str, path: &str) -> Labels {
 
 fn labels<const N: usize>(pairs: [(&str, &str); N]) -> Labels {
     pairs.into_iter().map(|(name, text)| (name.to_owned(), text.to_owned())).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_batch_policy_has_the_labels_of_benthos() {
+        let series = of_meter(Meter::of(Role::Batching("size"), "output.batching", "web"));
+        let expected = labels([("label", "web"), ("path", "root.output.batching"), ("mechanism", "size")]);
+        let found: Vec<_> = series.iter().map(|series| (&*series.name, &series.labels)).collect();
+        assert_eq!(found, [("batch_created", &expected)]);
+    }
 }

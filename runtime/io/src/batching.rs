@@ -1,11 +1,14 @@
 //! Batching policies, for every input, output and buffer that has one.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, MutexGuard};
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use pipesmith_bloblang::Mapping;
-use pipesmith_core::{Message, Result};
-use pipesmith_host::log_error;
+use pipesmith_core::{Message, Result, Site};
+use pipesmith_host::{log_error, owner};
+use pipesmith_metrics::{Detail, Measure, Meter, Role};
 use pipesmith_pipeline::ack::{causes, number_origins};
 use pipesmith_pipeline::output::forward;
 use pipesmith_pipeline::{Ack, Context, Input, Monitor, Output, Processors, Sink, Trail, chunk};
@@ -14,6 +17,8 @@ use pipesmith_pipeline::{Ack, Context, Input, Monitor, Output, Processors, Sink,
 const MAX_BATCH_BYTES: usize = 256 << 20;
 
 /// A batch ends on the first of these that is set. A count, size or period of zero is not set.
+///
+/// Its metrics are those of the [`owner`] of the thread that puts it in place.
 #[derive(Default)]
 pub struct Policy {
     pub count: usize,
@@ -31,12 +36,18 @@ impl Policy {
 
     /// As [`Self::before`], for one of several outputs that each gather their own batches.
     pub fn shared_before(self: &Arc<Self>, output: Sink) -> Result<Sink> {
-        if self.changes_nothing() { Ok(output) } else { Ok(Batcher::start(Arc::clone(self), output)?) }
+        if self.changes_nothing() {
+            return Ok(output);
+        }
+        Ok(Batcher::start(Arc::clone(self), output, Created::of_owner())?)
     }
 
     /// Puts the policy behind an input.
     pub fn after(self, input: Box<dyn Input>) -> Box<dyn Input> {
-        if self.changes_nothing() { input } else { Box::new(Batched { input, policy: Arc::new(self) }) }
+        if self.changes_nothing() {
+            return input;
+        }
+        Box::new(Batched { input, policy: Arc::new(self), created: Created::of_owner() })
     }
 
     fn period(&self) -> Option<Duration> {
@@ -51,27 +62,62 @@ impl Policy {
         !self.has_trigger() && self.processors.is_empty()
     }
 
-    fn ends(&self, batch: &[Message], bytes: usize) -> bool {
+    fn ends(&self, batch: &[Message], bytes: usize) -> Option<Mechanism> {
         let passes = |check: &Mapping| {
             let passed = check.check(batch, batch.len() - 1);
             passed.inspect_err(|error| log_error!("the batching check failed: {error}")).unwrap_or(false)
         };
-        !self.has_trigger()
-            || (1..=batch.len()).contains(&self.count)
-            || (1..=bytes).contains(&self.byte_size)
-            || bytes + size_of_val(batch) >= MAX_BATCH_BYTES
-            || self.check.as_ref().is_some_and(passes)
+        if !self.has_trigger() || (1..=batch.len()).contains(&self.count) {
+            Some(Mechanism::Count)
+        } else if (1..=bytes).contains(&self.byte_size) || bytes + size_of_val(batch) >= MAX_BATCH_BYTES {
+            Some(Mechanism::Size)
+        } else {
+            self.check.as_ref().is_some_and(passes).then_some(Mechanism::Check)
+        }
+    }
+}
+
+/// What ends a batch.
+#[derive(Clone, Copy)]
+enum Mechanism {
+    Count,
+    Size,
+    Period,
+    Check,
+}
+
+impl Mechanism {
+    const NAMES: [&str; 4] = ["count", "size", "period", "check"];
+}
+
+/// Counts batches by [`Mechanism`], if metrics are wanted.
+#[derive(Clone, Copy)]
+struct Created(Option<[&'static Meter; Mechanism::NAMES.len()]>);
+
+impl Created {
+    fn of_owner() -> Self {
+        let meters = |Site { path, label, .. }| {
+            Mechanism::NAMES.map(|name| Meter::of(Role::Batching(name), &format!("{path}.batching"), label))
+        };
+        Self(owner::current().filter(|_| Detail::Metrics.is_wanted()).map(meters))
+    }
+
+    fn count(&self, mechanism: Mechanism) {
+        if let Some(meters) = &self.0 {
+            meters[mechanism as usize].add(Measure::BatchesSent, 1);
+        }
     }
 }
 
 struct Batched {
     input: Box<dyn Input>,
     policy: Arc<Policy>,
+    created: Created,
 }
 
 impl Input for Batched {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        let batcher = Batcher::start(Arc::clone(&self.policy), Arc::clone(to))?;
+        let batcher = Batcher::start(Arc::clone(&self.policy), Arc::clone(to), self.created)?;
         let outcome = self.input.run(&(Arc::clone(&batcher) as Sink), context);
         batcher.finish();
         outcome
@@ -86,7 +132,10 @@ impl Input for Batched {
 struct Batcher {
     policy: Arc<Policy>,
     to: Sink,
+    created: Created,
+    /// Locked while batches are passed on, which keeps them in order.
     state: Monitor<State>,
+    settling: Settling,
 }
 
 #[derive(Default)]
@@ -107,9 +156,53 @@ struct Held {
     acks: Vec<(usize, Ack)>,
 }
 
+/// Keeps chunks from being settled while a batcher's state is locked, since a `fallback` or a sequence
+/// that hears of one may write to the same batcher again.
+#[derive(Default)]
+struct Settling(Monitor<Shares>);
+
+#[derive(Default)]
+struct Shares {
+    /// One in each chunk that was passed on, oldest first.
+    kept: VecDeque<Ack>,
+    /// The thread that is giving them up. There is one at a time, so that the next output keeps the order.
+    settler: Option<ThreadId>,
+}
+
+impl Settling {
+    /// Another thread may give the share up at once, so the caller must have no other share left.
+    fn keep(&self, share: Ack) {
+        self.0.lock().kept.push_back(share);
+    }
+
+    /// Gives up the shares. Waiting for another thread that is at it holds a writer back from a slow next output.
+    fn catch_up(&self) {
+        let this_thread = thread::current().id();
+        drop(self.0.wait_until(|shares| shares.settler.is_none_or(|settler| settler == this_thread)));
+        self.catch_up_without_waiting();
+    }
+
+    /// Leaves the shares to whoever is giving them up already, which may be a caller on this thread.
+    fn catch_up_without_waiting(&self) {
+        let mut shares = self.0.lock();
+        if shares.settler.is_some() {
+            return;
+        }
+        shares.settler = Some(thread::current().id());
+        while let Some(share) = shares.kept.pop_front() {
+            drop(shares);
+            share.done();
+            shares = self.0.lock();
+        }
+        shares.settler = None;
+        self.0.notify();
+    }
+}
+
 impl Batcher {
-    fn start(policy: Arc<Policy>, to: Sink) -> Result<Arc<Self>> {
-        let batcher = Arc::new(Self { policy, to, state: Monitor::default() });
+    fn start(policy: Arc<Policy>, to: Sink, created: Created) -> Result<Arc<Self>> {
+        let batcher =
+            Arc::new(Self { policy, to, created, state: Monitor::default(), settling: Settling::default() });
         if let Some(period) = batcher.policy.period() {
             let batcher = Arc::clone(&batcher);
             pipesmith_host::spawn("batching", move || batcher.flush_every(period))?;
@@ -121,10 +214,15 @@ impl Batcher {
         let mut state = self.state.lock();
         while !state.finished {
             let pause = period.saturating_sub(state.last_flush.get_or_insert_with(Instant::now).elapsed());
-            if pause.is_zero() {
-                self.flush(&mut state);
+            if !pause.is_zero() {
+                state = self.state.wait(state, pause);
+                continue;
             }
-            state = self.state.wait(state, pause);
+            if !state.held.messages.is_empty() {
+                self.created.count(Mechanism::Period);
+            }
+            self.flush(state);
+            state = self.state.lock();
         }
     }
 
@@ -132,13 +230,15 @@ impl Batcher {
     fn finish(&self) {
         let mut state = self.state.lock();
         state.finished = true;
-        self.flush(&mut state);
         self.state.notify();
+        self.flush(state);
     }
 
-    fn flush(&self, state: &mut State) {
+    fn flush(&self, mut state: MutexGuard<State>) {
         state.end_batch();
         self.release(std::mem::take(&mut state.held));
+        drop(state);
+        self.settling.catch_up();
     }
 
     /// Passes finished batches on as one chunk, whose refusals go back to the chunks that they came in.
@@ -163,7 +263,8 @@ impl Batcher {
             }
             acks.into_iter().for_each(|(_, ack)| ack.done());
         });
-        forward(&*self.to, self.process(messages), ack);
+        forward(&*self.to, self.process(messages), ack.share());
+        self.settling.keep(ack);
     }
 
     /// Whatever the processors make of a batch is one batch.
@@ -190,10 +291,11 @@ impl State {
 
 impl Output for Batcher {
     fn write(&self, messages: Vec<Message>, ack: Ack) {
-        let state = &mut *self.state.lock();
+        let mut locked = self.state.lock();
+        let state = &mut *locked;
         let first_new = state.held.messages.len();
         state.held.acks.push((first_new, ack.share()));
-        let (mut open, mut due) = (0, false);
+        let (mut open, mut due) = (0, None);
         let mut messages = messages.into_iter().peekable();
         while let Some(mut message) = messages.next() {
             // An incoming batch is never divided.
@@ -201,19 +303,33 @@ impl Output for Batcher {
             message.batch = state.number;
             state.bytes += message.content().len();
             state.held.messages.push(message);
-            due = due || self.policy.ends(&state.held.messages[open..], state.bytes);
-            if is_last && (due || (state.finished && messages.peek().is_none())) {
+            due = due.or_else(|| self.policy.ends(&state.held.messages[open..], state.bytes));
+            if is_last && (due.is_some() || (state.finished && messages.peek().is_none())) {
+                if let Some(mechanism) = due.take() {
+                    self.created.count(mechanism);
+                }
                 state.end_batch();
-                (open, due) = (state.held.messages.len(), false);
+                open = state.held.messages.len();
             }
         }
         state.held.messages[open.max(first_new)..].iter_mut().for_each(chunk::detach);
-        if open > 0 {
+        let finished = (open > 0).then(|| {
             let messages = state.held.messages.split_off(open);
             let acks = if messages.is_empty() { Vec::new() } else { vec![(0, ack.share())] };
-            self.release(std::mem::replace(&mut state.held, Held { messages, acks }));
-        }
+            std::mem::replace(&mut state.held, Held { messages, acks })
+        });
+        let is_retry = ack.trail.replayed;
+        // Before the release, so that it is never the last share.
         ack.done();
+        let Some(finished) = finished else { return };
+        self.release(finished);
+        drop(locked);
+        if is_retry {
+            // The thread that is settling may itself be waiting for this retry to be sent.
+            self.settling.catch_up_without_waiting();
+        } else {
+            self.settling.catch_up();
+        }
     }
 
     fn may_ask_again(&self) -> bool {
@@ -228,5 +344,148 @@ impl Output for Batcher {
     fn close(&self) -> Result<()> {
         self.policy.processors.close();
         self.to.close()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::{Mutex, mpsc};
+
+    use pipesmith_core::Error;
+    use pipesmith_pipeline::Cause;
+
+    use super::*;
+    use crate::output::broker::{self, Pattern};
+    use crate::output::{fallback, resource};
+
+    /// Only a deadlock takes this long.
+    const PATIENCE: Duration = Duration::from_secs(60);
+
+    /// Notes each message, and settles before it returns.
+    #[derive(Default)]
+    struct Noting {
+        /// It refuses a message that it has seen this many times before.
+        refuses_after: Option<usize>,
+        seen: Mutex<Vec<u8>>,
+    }
+
+    impl Output for Noting {
+        fn write(&self, messages: Vec<Message>, ack: Ack) {
+            for message in messages {
+                let mut seen = self.seen.lock().unwrap();
+                let times_seen = || seen.iter().filter(|&&byte| byte == message.content()[0]).count();
+                if self.refuses_after.is_some_and(|times| times == times_seen()) {
+                    ack.refuse(message.origin, Cause::Transient(Error::new("not yet")));
+                }
+                seen.push(message.content()[0]);
+            }
+            ack.done();
+        }
+    }
+
+    /// Writes each byte as a chunk of its own, drains, and waits until all are taken.
+    fn write_all(output: Box<dyn Output>, bytes: Vec<u8>) {
+        let (settle, settled) = mpsc::channel();
+        let count = bytes.len();
+        thread::spawn(move || {
+            for byte in bytes {
+                let settle = settle.clone();
+                let ack = Ack::new(Trail::default(), move |refusals| settle.send(refusals).unwrap());
+                output.write(vec![Message::new(vec![byte])], ack);
+            }
+            output.drain();
+        });
+        assert!((0..count).all(|_| settled.recv_timeout(PATIENCE).unwrap().is_empty()));
+    }
+
+    fn in_pairs_named_twice(output: Sink) -> Vec<Box<dyn Output>> {
+        named_twice(Policy { count: 2, ..Policy::default() }.before(output).unwrap())
+    }
+
+    /// Batches end on the writer's thread and on the period's.
+    fn hurried(output: Sink) -> Sink {
+        Policy { count: 2, period: Some(Duration::from_micros(20)), ..Policy::default() }
+            .before(output)
+            .unwrap()
+    }
+
+    fn named_twice(shared: Sink) -> Vec<Box<dyn Output>> {
+        [(); 2].map(|()| resource::build(Arc::clone(&shared), Site::default()).unwrap()).into()
+    }
+
+    fn in_sequence(outputs: Vec<Box<dyn Output>>) -> Box<dyn Output> {
+        let (pattern, batching) = (Pattern::Sequential, Policy::default());
+        broker::build(broker::Settings { pattern, outputs, batching, interleaved: false }, Site::default())
+            .unwrap()
+    }
+
+    /// How many batches each mechanism has ended after `write`.
+    fn created(path: &'static str, policy: Policy, write: impl FnOnce(Sink)) -> [i64; 4] {
+        Detail::Metrics.ask_for();
+        let site = Site { name: "", label: "web", path };
+        write(owner::within(Some(site), || policy.before(Arc::new(Noting::default()))).unwrap());
+        let meter = |name| Meter::of(Role::Batching(name), &format!("{path}.batching"), "web");
+        ["count", "size", "period", "check"].map(|name| meter(name).get(Measure::BatchesSent))
+    }
+
+    #[test]
+    fn a_batch_is_counted_by_what_ended_it_but_not_at_the_end_of_input() {
+        let five = |output: Sink| write_all(Box::new(output), b"abcde".into());
+        assert_eq!(
+            created("both", Policy { count: 2, byte_size: 2, ..Policy::default() }, five),
+            [2, 0, 0, 0]
+        );
+        assert_eq!(created("size", Policy { byte_size: 3, ..Policy::default() }, five), [0, 1, 0, 0]);
+
+        let one_until_settled = |output: Sink| {
+            let (settle, settled) = mpsc::channel();
+            output.write(
+                vec![Message::new("a")],
+                Ack::new(Trail::default(), move |_| settle.send(()).unwrap()),
+            );
+            settled.recv_timeout(PATIENCE).unwrap();
+            output.drain();
+        };
+        let timed = Policy { period: Some(Duration::from_millis(1)), ..Policy::default() };
+        assert_eq!(created("timed", timed, one_until_settled), [0, 0, 1, 0]);
+    }
+
+    #[test]
+    fn a_fallback_may_name_one_batching_output_twice() {
+        let output = Arc::new(Noting { refuses_after: Some(0), ..Noting::default() });
+        let tiers = in_pairs_named_twice(output.clone());
+        write_all(fallback::build(tiers, Site::default()).unwrap(), b"abcde".into());
+        assert_eq!(*output.seen.lock().unwrap(), b"ababcdcdee");
+    }
+
+    #[test]
+    fn a_sequence_may_name_one_batching_output_twice() {
+        let output = Arc::new(Noting::default());
+        write_all(in_sequence(in_pairs_named_twice(output.clone())), b"abcde".into());
+        assert_eq!(*output.seen.lock().unwrap(), b"ababcdcdee");
+    }
+
+    #[test]
+    fn a_sequence_may_retry_the_batching_output_that_it_names_twice() {
+        let output = Arc::new(Noting { refuses_after: Some(1), ..Noting::default() });
+        write_all(in_sequence(in_pairs_named_twice(output.clone())), b"abcd".into());
+        let mut seen = output.seen.lock().unwrap();
+        seen.sort_unstable();
+        assert_eq!(*seen, b"aaabbbcccddd");
+    }
+
+    #[test]
+    fn a_sequence_may_name_twice_an_output_that_batches_by_period() {
+        let output = Arc::new(Noting::default());
+        write_all(in_sequence(named_twice(hurried(output.clone()))), vec![0; 5000]);
+        assert_eq!(output.seen.lock().unwrap().len(), 10_000);
+    }
+
+    #[test]
+    fn the_next_in_a_sequence_gets_batches_in_order_whichever_thread_ends_them() {
+        let (first, next) = (hurried(Arc::new(Noting::default())), Arc::new(Noting::default()));
+        let bytes: Vec<u8> = (0..=u8::MAX).cycle().take(5000).collect();
+        write_all(in_sequence(vec![Box::new(first), Box::new(next.clone() as Sink)]), bytes.clone());
+        assert_eq!(*next.seen.lock().unwrap(), bytes);
     }
 }

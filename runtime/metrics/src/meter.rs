@@ -23,6 +23,8 @@ pub enum Role {
     /// One operation of a cache.
     Cache(&'static str),
     RateLimit,
+    /// One of the mechanisms by which a batch policy ends a batch.
+    Batching(&'static str),
     /// The cluster that a dataflow's topics are on.
     Broker,
     /// This and the rest belong to the service that they name.
