@@ -67,6 +67,12 @@ impl<'a> FluvioLink<'a> {
         Ok(attempt?)
     }
 
+    /// The lanes of an input that have records to take.
+    fn behind(&self, input: usize) -> impl Iterator<Item = &Lane> {
+        let lanes = self.lanes.iter().zip(&self.places);
+        lanes.filter(move |(lane, place)| place.0 == input && lane.is_behind()).map(|(lane, _)| lane)
+    }
+
     fn take_waiting(&mut self, mut take: impl FnMut(Arrival) -> Taken) -> Attempt<bool> {
         self.lanes.iter_mut().try_for_each(Lane::look_ahead)?;
         let mut any = false;
@@ -106,7 +112,13 @@ impl Link for FluvioLink<'_> {
     }
 
     fn is_busy(&self, input: usize) -> bool {
-        self.lanes.iter().zip(&self.places).any(|(lane, place)| place.0 == input && lane.is_behind())
+        self.behind(input).next().is_some()
+    }
+
+    /// It asks afresh, as a lane learns little of its partition's end while it is behind.
+    fn lag(&self, input: usize) -> Option<u64> {
+        let behind = self.behind(input);
+        behind.map(|lane| Some(lane.partition.offsets().ok()?.end.saturating_sub(lane.next))).sum()
     }
 
     fn max_record_bytes(&self, topic: &str) -> Option<usize> {
