@@ -137,9 +137,9 @@ fn users_properties() -> Result<Vec<(String, String)>> {
         properties =
             env_file::read(&path).map_err(|cause| cause.context(format_args!("cannot read {path}")))?;
     }
-    let inherited = std::env::vars_os()
+    let variables = std::env::vars_os()
         .filter_map(|(name, value)| Some((name.into_string().ok()?, value.into_string().ok()?)));
-    for (name, value) in inherited.chain(env::overrides().iter().cloned()) {
+    for (name, value) in variables {
         if let Some(property) = name.strip_prefix(PREFIX).filter(|&rest| rest != "CONFIG") {
             properties.push((property.to_ascii_lowercase().replace('_', "."), value));
         }

@@ -1,8 +1,9 @@
 //! What librdkafka's clients report by themselves.
 
 use std::sync::{Arc, Mutex};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use pipesmith_connector::Throttle;
 use pipesmith_host::{lock, log_debug};
 use pipesmith_kafka::client::{Cluster, Config};
 use pipesmith_kafka::rdkafka::ClientContext;
@@ -15,25 +16,21 @@ use pipesmith_kafka::rdkafka::producer::{DeliveryResult, ProducerContext};
 const OUTAGE_LOG_INTERVAL: Duration = Duration::from_secs(3);
 
 /// What any of this process's clients has reported.
-#[derive(Default)]
 pub struct Reports {
     refusal: Mutex<Option<String>>,
-    outage_logged: Mutex<Option<Instant>>,
+    outage_log: Throttle,
+}
+
+impl Default for Reports {
+    fn default() -> Self {
+        Self { refusal: Mutex::default(), outage_log: Throttle::once_in(OUTAGE_LOG_INTERVAL) }
+    }
 }
 
 impl Reports {
     /// Why the cluster refused a client.
     pub fn refusal(&self) -> Option<String> {
         lock(&self.refusal).clone()
-    }
-
-    fn may_log_outage(&self) -> bool {
-        let mut logged = lock(&self.outage_logged);
-        let is_due = logged.is_none_or(|time| time.elapsed() >= OUTAGE_LOG_INTERVAL);
-        if is_due {
-            *logged = Some(Instant::now());
-        }
-        is_due
     }
 }
 
@@ -68,7 +65,7 @@ impl ClientContext for Watch {
             }
             // The call that fails says so.
             Some(Code::Fatal) => {}
-            Some(Code::BrokerTransportFailure | Code::Resolve) if !self.reports.may_log_outage() => {}
+            Some(Code::BrokerTransportFailure | Code::Resolve) if !self.reports.outage_log.take_turn() => {}
             _ => self.cluster.error(error, reason),
         }
     }

@@ -28,7 +28,7 @@ pub fn var(name: &str) -> Option<String> {
 }
 
 /// The variables that `-e` set. They are in the environment too, so a child process inherits them.
-pub fn overrides() -> &'static [(String, String)] {
+fn overrides() -> &'static [(String, String)] {
     OVERRIDES.get().map_or(&[], Vec::as_slice)
 }
 
