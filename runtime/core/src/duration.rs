@@ -1,5 +1,7 @@
 //! Durations in Go's notation, such as `1h30m` or `1.5s`, as nanoseconds.
 
+use std::time::Duration;
+
 use crate::{Result, error};
 
 const SECOND: u64 = 1_000_000_000;
@@ -10,6 +12,11 @@ pub fn parse(text: &str) -> Result<i64> {
     nanoseconds(text).ok_or_else(|| {
         error!("expected a duration such as 300ms or 1h30m (in ns, us, ms, s, m or h, and under 292 years)")
     })
+}
+
+/// For a wait or a time to live, where a negative duration counts as zero.
+pub fn parse_clamped(text: &str) -> Result<Duration> {
+    parse(text).map(|nanos| Duration::from_nanos(nanos.try_into().unwrap_or(0)))
 }
 
 fn nanoseconds(text: &str) -> Option<i64> {
@@ -94,6 +101,12 @@ mod tests {
             assert_eq!((parse(text), format(nanos).as_str()), (Ok(nanos), text));
         }
         assert_eq!(parse("+.5h1us"), Ok(1_800_000_001_000));
+    }
+
+    #[test]
+    fn clamping_makes_a_negative_duration_zero() {
+        assert_eq!(parse_clamped("1.5s"), Ok(Duration::from_millis(1_500)));
+        assert_eq!(parse_clamped("-1s"), Ok(Duration::ZERO));
     }
 
     #[test]

@@ -42,8 +42,7 @@ pub(crate) fn time_to_live(
     if text.is_empty() {
         return Ok(None);
     }
-    let nanos = duration::parse(&text).map_err(|error| error.context("ttl must be a duration"))?;
-    Ok(Some(Duration::from_nanos(nanos.try_into().unwrap_or(0))))
+    duration::parse_clamped(&text).map(Some).map_err(|error| error.context("ttl must be a duration"))
 }
 
 struct CacheOperation {

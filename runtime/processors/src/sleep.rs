@@ -1,7 +1,6 @@
 //! `sleep`: waits for each message.
 
 use std::thread;
-use std::time::Duration;
 
 use pipesmith_bloblang::Interpolation;
 use pipesmith_core::{Concurrency, Result, Site, duration};
@@ -15,8 +14,7 @@ pub struct Settings {
 
 pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Processor>> {
     Ok(observer(site, settings.duration.concurrency().max(Concurrency::Waits), move |batch, index| {
-        let nanos = duration::parse(&settings.duration.string(batch, index)?)?;
-        thread::sleep(Duration::from_nanos(nanos.try_into().unwrap_or(0)));
+        thread::sleep(duration::parse_clamped(&settings.duration.string(batch, index)?)?);
         Ok(())
     }))
 }

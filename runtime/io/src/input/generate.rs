@@ -28,8 +28,7 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    let period =
-        |text| duration::parse(text).ok().map(|nanos| Duration::from_nanos(nanos.try_into().unwrap_or(0)));
+    let period = |text| duration::parse_clamped(text).ok();
     let interval = settings.interval.trim();
     let pace = match (period(interval), interval.strip_prefix("@every ").and_then(period), settings.cron) {
         (Some(Duration::ZERO), ..) => Pace::Unlimited,

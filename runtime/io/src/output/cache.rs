@@ -26,8 +26,7 @@ impl Settings {
 
     fn ttl(&self, batch: &[Message], index: usize) -> Result<Option<std::time::Duration>> {
         let text = self.ttl.as_ref().map(|ttl| ttl.string(batch, index)).transpose()?;
-        let nanos = text.filter(|text| !text.is_empty()).map(|text| duration::parse(&text)).transpose()?;
-        Ok(nanos.map(|nanos| std::time::Duration::from_nanos(nanos.try_into().unwrap_or(0))))
+        text.filter(|text| !text.is_empty()).map(|text| duration::parse_clamped(&text)).transpose()
     }
 }
 
