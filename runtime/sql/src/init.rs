@@ -5,7 +5,7 @@ use std::io::read_to_string;
 
 use pipesmith_core::{Result, Site, error};
 use pipesmith_host::{log_warn, text};
-use pipesmith_io::input::file::expand;
+use pipesmith_io::input::file::Patterns;
 
 use crate::{Connection, Failure};
 
@@ -21,7 +21,7 @@ struct Script {
 impl Init {
     pub fn read(patterns: &[String], statement: &str, site: Site) -> Result<Self> {
         let mut scripts = Vec::new();
-        for path in expand(patterns)? {
+        for path in Patterns::new(patterns).expand()? {
             let sql = File::open(&path).and_then(|file| read_to_string(text::Reader::new(file)));
             let sql = sql.map_err(|cause| error!("cannot read the init file {}: {cause}", path.display()))?;
             scripts.push(Script { name: format!("{}: the init file {}", site.path, path.display()), sql });

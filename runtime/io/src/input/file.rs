@@ -13,7 +13,7 @@ use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Ack, Cause, Context, Input, Sink, Trail};
 
 use super::add_metadata;
-pub use super::paths::expand;
+pub use super::paths::Patterns;
 use super::scanning::scan_until;
 use crate::scanner::Scanner;
 
@@ -25,11 +25,16 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    Ok(Box::new(Files { settings, awaiting_deletion: Arc::default() }))
+    Ok(Box::new(Files {
+        patterns: Patterns::new(&settings.paths),
+        settings,
+        awaiting_deletion: Arc::default(),
+    }))
 }
 
 struct Files {
     settings: Settings,
+    patterns: Patterns,
     /// Read, and not yet written. A run that `read_until` starts meanwhile must not read them again.
     awaiting_deletion: Arc<Mutex<HashSet<PathBuf>>>,
 }
@@ -39,7 +44,7 @@ impl Input for Files {
         let to = replaying(to, self.settings.auto_replay_nacks);
         // Noted before the listing, since a file may be deleted just after it is listed.
         let already_read = lock(&self.awaiting_deletion).clone();
-        let mut paths = expand(&self.settings.paths)?;
+        let mut paths = self.patterns.expand()?;
         paths.retain(|path| !already_read.contains(path));
         progress::expect(paths.iter().filter_map(|path| path.metadata().ok()).map(|file| file.len()).sum());
         for path in paths.iter().take_while(|_| !context.stop().requested()) {
