@@ -2,6 +2,7 @@
 
 mod errors;
 mod server;
+mod transaction;
 mod values;
 
 use std::sync::Arc;
@@ -30,11 +31,13 @@ struct MySqlConnection {
     max_packet: usize,
     /// Whether a reply was left unread.
     is_abandoned: bool,
+    may_be_in_transaction: bool,
 }
 
 impl Connection for MySqlConnection {
     fn query(&mut self, sql: &str, arguments: &[Argument], each: &mut EachRow) -> Result<(), Failure> {
         self.check_size(sql.len().max(arguments.iter().map(Argument::size).sum()))?;
+        self.may_be_in_transaction |= transaction::may_be_begun_by(sql);
         let Self { connection, conversions, is_abandoned, .. } = self;
         // The client always allows several statements in a text query. A prepared one can only be one.
         if arguments.is_empty() && (self.multi_statements || !holds_several(sql)) {
@@ -54,7 +57,13 @@ impl Connection for MySqlConnection {
 
     fn script(&mut self, sql: &str) -> Result<(), Failure> {
         self.check_size(sql.len())?;
-        read(self.connection.query_iter(sql), &self.conversions, &mut self.is_abandoned, &mut |_| Ok(()))
+        self.may_be_in_transaction |= transaction::may_be_begun_by(sql);
+        self.run(sql)
+    }
+
+    /// Its caller sees to the end of this transaction, so the server needn't be asked about it.
+    fn begin(&mut self) -> Result<(), Failure> {
+        self.run("BEGIN")
     }
 
     fn capacity(&self) -> Capacity {
@@ -62,12 +71,23 @@ impl Connection for MySqlConnection {
         Capacity { arguments: u16::MAX.into(), bytes }
     }
 
+    fn refresh_status(&mut self) -> Result<(), Failure> {
+        if self.may_be_in_transaction && !self.is_abandoned {
+            self.may_be_in_transaction = transaction::is_open(&mut self.connection)?;
+        }
+        Ok(())
+    }
+
     fn is_reusable(&self) -> bool {
-        !self.is_abandoned
+        !self.is_abandoned && !self.may_be_in_transaction
     }
 }
 
 impl MySqlConnection {
+    fn run(&mut self, sql: &str) -> Result<(), Failure> {
+        read(self.connection.query_iter(sql), &self.conversions, &mut self.is_abandoned, &mut |_| Ok(()))
+    }
+
     /// The server answers a larger packet by hanging up, which would pass for an outage.
     fn check_size(&self, bytes: usize) -> Result<()> {
         if bytes + HEADER_BYTES > self.max_packet {

@@ -87,6 +87,7 @@ impl Server {
                 .min()
                 .unwrap_or(usize::MAX),
             is_abandoned: false,
+            may_be_in_transaction: false,
         })
     }
 }

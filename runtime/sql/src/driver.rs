@@ -50,6 +50,11 @@ pub trait Connection: Send {
 
     fn capacity(&self) -> Capacity;
 
+    /// Comes before [`Self::is_reusable`], for a driver that must ask whether a transaction is open.
+    fn refresh_status(&mut self) -> Result<(), Failure> {
+        Ok(())
+    }
+
     /// Whether it is fit for other work, now that its last user is done.
     fn is_reusable(&self) -> bool;
 }

@@ -160,7 +160,8 @@ impl Shared {
         loop {
             let session = lease.session.take().map_or_else(|| self.connect(), Ok)?;
             let session = lease.session.insert(session);
-            let outcome = work(session).and_then(|done| session.check_committed().map(|()| done));
+            let outcome = work(session);
+            let outcome = session.conclude(outcome);
             if !matches!(outcome, Err(Failure::Outage(_))) {
                 drop(lease);
                 if !matches!(outcome, Err(Failure::Conflict(_))) {
@@ -182,6 +183,7 @@ impl Shared {
         let mut init = lock(&self.init);
         while !init.is_done() {
             init.run_next(&mut *connection)?;
+            connection.refresh_status()?;
             if !connection.is_reusable() {
                 drop(connection);
                 connection = self.database.connect()?;

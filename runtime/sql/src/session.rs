@@ -42,9 +42,14 @@ impl Session {
         outcome
     }
 
-    /// After work that has succeeded. Closing the connection would undo what a query began and didn't end.
-    pub fn check_committed(&self) -> Result<(), Failure> {
-        if self.is_reusable() { Ok(()) } else { Err(error!("the query left a transaction open").into()) }
+    /// Fails work that began a transaction and didn't end it, since closing the connection will undo that.
+    pub fn conclude<T>(&mut self, outcome: Result<T, Failure>) -> Result<T, Failure> {
+        if matches!(outcome, Err(Failure::Outage(_))) {
+            return outcome;
+        }
+        self.connection.refresh_status()?;
+        let done = outcome?;
+        if self.is_reusable() { Ok(done) } else { Err(error!("the query left a transaction open").into()) }
     }
 
     pub fn is_reusable(&self) -> bool {

@@ -7,6 +7,7 @@ use crate::support::finish;
 
 pub fn run(executables: &Executables, server: &Server) {
     has_the_types_of_gos_driver(executables, server);
+    leaves_no_transaction_open(executables, server);
     keeps_within_its_packet(executables, server);
     uses_tls_as_asked(executables, server);
 }
@@ -43,6 +44,28 @@ fn has_the_types_of_gos_driver(executables: &Executables, server: &Server) {
         (r#"{"sql":"DO 1; SELECT @@wait_timeout AS n; SELECT 2"}"#, r#"[{"n":777}]"#),
         (r#"{"sql":"SELECT 1; SELECT * FROM missing"}"#, r#"{"error":"#),
     ]);
+}
+
+fn leaves_no_transaction_open(executables: &Executables, server: &Server) {
+    server.query("CREATE TABLE marks (n INT)");
+    server.query("CREATE PROCEDURE opens() START TRANSACTION");
+    let open = "left a transaction open";
+    executables.on("mysql", &server.dsn("multiStatements=true")).expect(&[
+        (r#"{"sql":"BEGIN"}"#, open),
+        (r#"{"sql":"INSERT INTO marks VALUES (1)"}"#, "[]"),
+        (r#"{"sql":"SELECT 1; START TRANSACTION; DELETE FROM marks"}"#, open),
+        (r#"{"sql":"CALL opens()"}"#, open),
+        (r#"{"sql":"SET autocommit = ?","args":[false]}"#, open),
+        (r#"{"sql":"XA START 'a'; DELETE FROM marks; XA END 'a'"}"#, open),
+        (r#"{"sql":"COMMIT AND CHAIN"}"#, open),
+        (r#"{"sql":"BEGIN; DELETE FROM marks; SELECT * FROM missing"}"#, "missing"),
+        (r#"{"sql":"INSERT INTO marks VALUES (2)"}"#, "[]"),
+        // A connection with nothing open is kept, and its variables with it.
+        (r#"{"sql":"SET @kept = 7; BEGIN; INSERT INTO marks VALUES (3); COMMIT"}"#, "[]"),
+        (r#"{"sql":"CALL missing()"}"#, "missing"),
+        (r#"{"sql":"SELECT @kept AS n"}"#, r#"[{"n":7}]"#),
+    ]);
+    assert_eq!(server.query("SELECT n FROM marks ORDER BY n"), "1\n2\n3");
 }
 
 fn keeps_within_its_packet(executables: &Executables, server: &Server) {
