@@ -2,7 +2,7 @@
 
 use pipesmith_connector::Fault;
 use pipesmith_core::{Error, Result, error};
-use redis::cluster::ClusterConnection;
+use redis::cluster::{ClusterConnection, cluster_pipe};
 use redis::{Cmd, FromRedisValue, RedisError, RedisResult, Value};
 
 pub enum Connection {
@@ -15,6 +15,17 @@ impl Connection {
         match self {
             Self::Node(node) => command.query(&mut **node),
             Self::Cluster(cluster) => command.query(&mut **cluster),
+        }
+    }
+
+    /// As [`Self::query`], but a cluster's client neither follows a moved slot nor quietly repeats a
+    /// command whose reply is lost.
+    pub fn query_once<T: FromRedisValue>(&mut self, command: &Cmd) -> RedisResult<T> {
+        match self {
+            Self::Node(_) => self.query(command),
+            Self::Cluster(cluster) => {
+                cluster_pipe().add_command(command.clone()).query(cluster).map(|(reply,)| reply)
+            }
         }
     }
 
