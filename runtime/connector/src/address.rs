@@ -54,7 +54,7 @@ impl Address {
         }
         let (login, place) = rest.rsplit_once('@').unwrap_or(("", rest));
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        if place.contains(['?', '#']) {
+        if place.contains(['?', '#']) || ends_in_options(login) {
             bail!("has options after `?` or `#`, which are not supported");
         }
         let (place, path) = place.split_once('/').unwrap_or((place, ""));
@@ -73,6 +73,17 @@ impl Address {
             path: path.into(),
         })
     }
+}
+
+/// Whether what precedes the last `@` reads as `host:port/path?name=`, so that the `@` is in an option's value.
+/// Taken for a login, it would make a host of the rest of that value, for logs to show.
+fn ends_in_options(login: &str) -> bool {
+    login.match_indices(['?', '#']).any(|(at, _)| {
+        let (before, options) = login.split_at(at);
+        let place = before.rsplit('@').next().and_then(|place| place.split('/').next()).unwrap_or_default();
+        let port = place.rsplit_once(':').filter(|_| !place.ends_with(']'));
+        options.contains('=') && port.is_none_or(|(_, port)| port.parse::<u16>().is_ok())
+    })
 }
 
 fn decode(text: &str) -> Result<String> {
@@ -102,6 +113,14 @@ mod tests {
         let Address { is_secure, user, password, path, .. } = &all[0];
         assert_eq!((*is_secure, &**user, &**password, &**path), (true, "ann", "p,/s@s", "3"));
         assert_eq!(parse("tcp://:9").unwrap()[0].host, loopback_for_localhost("localhost"));
+    }
+
+    #[test]
+    fn an_at_sign_in_an_option_does_not_end_a_login() {
+        for url in ["a.test?token=x@secret", "tcp://ann:p?w@a.test:1/0?token=x@secret", "[::1]#to=x@secret"] {
+            assert!(parse(url).err().unwrap().as_str().contains("has options"), "{url}");
+        }
+        assert_eq!(parse("ann:p?w=#d@a.test").unwrap()[0].password, "p?w=#d");
     }
 
     #[test]

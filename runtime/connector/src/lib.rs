@@ -35,8 +35,12 @@ pub fn split_commas(items: &[String]) -> Vec<String> {
 /// A URL that is fit for a log: without its login and its query, either of which may be a secret.
 pub fn redacted(url: &str) -> String {
     let (scheme, rest) = url.find("://").map_or(("", url), |at| url.split_at(at + "://".len()));
-    // A password may hold `/`, `?` or `@`, so everything before the last `@` goes.
-    let place = rest.rsplit_once('@').map_or(rest, |(_, place)| place);
+    // A password may hold `/` or `@`, so everything before the last `@` goes.
+    let (login, place) = rest.rsplit_once('@').unwrap_or(("", rest));
+    // Either the password holds the `?` or the query holds the `@`, so neither side is safe to show.
+    if login.contains(['?', '#']) {
+        return format!("{scheme}***");
+    }
     format!("{scheme}{}", place.split(['?', '#']).next().unwrap_or_default())
 }
 
@@ -52,8 +56,13 @@ mod tests {
 
     #[test]
     fn a_redacted_url_has_no_login_or_query() {
-        assert_eq!(redacted("redis://user:p/a?s@s@db.test:6379/1?token=x"), "redis://db.test:6379/1");
+        assert_eq!(redacted("redis://user:p/as@s@db.test:6379/1?token=x"), "redis://db.test:6379/1");
         assert_eq!(redacted("db.test:1"), "db.test:1");
+        for url in
+            ["redis://db.test?token=a@secret", "redis://db.test#a@secret", "redis://user:12?34@db.test"]
+        {
+            assert_eq!(redacted(url), "redis://***");
+        }
     }
 
     #[test]
