@@ -1,7 +1,7 @@
 //! Deep merges, which change neither side.
 
 use pipesmith_core::limits::MAX_VALUE_DEPTH;
-use pipesmith_core::{Arena, Entry, Error, Result, Value, bail};
+use pipesmith_core::{Arena, Entry, Error, Result, Value, error};
 
 use crate::arrays::{extended, spread};
 
@@ -20,22 +20,43 @@ pub fn merge<'a>(arena: &'a Arena, target: Value<'a>, with: Value<'a>) -> Result
     combined(arena, target, with, Collision::Gather)
 }
 
-/// Sorts all the entries together, since merging one object at a time would copy the result for each.
 pub fn squash<'a>(arena: &'a Arena, target: Value<'a>) -> Result<Value<'a>> {
+    squashed(arena, &mut target.as_array()?.iter().copied(), MAX_VALUE_DEPTH)
+}
+
+/// Sorts all the objects' entries together, since merging one at a time would copy the result for each.
+fn squashed<'a>(
+    arena: &'a Arena,
+    items: &mut dyn Iterator<Item = Value<'a>>,
+    depth: usize,
+) -> Result<Value<'a>> {
     let mut entries = arena.vec(0);
-    for object in target.as_array()?.iter().filter_map(|item| item.as_object().ok()) {
+    for item in items {
+        let Value::Object(object) = item else { continue };
         arena.reserve(size_of_val(object))?;
         entries.extend_from_slice_copy(object);
     }
     entries.sort_by_key(|entry| entry.key);
     let mut result = arena.vec(entries.len());
     for namesakes in entries.chunk_by(|left, right| left.key == right.key) {
-        let Entry { key, value: first } = namesakes[0];
-        let merge =
-            |value, next: &Entry<'a>| collided(arena, value, next.value, Collision::Gather, MAX_VALUE_DEPTH);
-        result.push(Entry::new(key, namesakes[1..].iter().try_fold(first, merge)?));
+        // Only the leading objects merge: any other collision makes an array, which gathers the rest.
+        let objects = namesakes.iter().take_while(|entry| matches!(entry.value, Value::Object(_))).count();
+        let (leading, rest) = namesakes.split_at(objects.max(1));
+        let first = match leading {
+            [only] => only.value,
+            _ => squashed(arena, &mut leading.iter().map(|entry| entry.value), deeper(depth)?)?,
+        };
+        let gather = |value, next: &Entry<'a>| collided(arena, value, next.value, Collision::Gather, depth);
+        result.push(Entry::new(leading[0].key, rest.iter().try_fold(first, gather)?));
     }
     Ok(Value::Object(result.into_bump_slice()))
+}
+
+/// How many more levels may be entered, after this one.
+fn deeper(depth: usize) -> Result<usize> {
+    depth
+        .checked_sub(1)
+        .ok_or_else(|| error!("the objects are nested more than {MAX_VALUE_DEPTH} levels deep"))
 }
 
 fn combined<'a>(arena: &'a Arena, target: Value<'a>, with: Value<'a>, rule: Collision) -> Result<Value<'a>> {
@@ -55,11 +76,8 @@ fn collided<'a>(
     depth: usize,
 ) -> Result<Value<'a>> {
     match (old, new, rule) {
-        (Value::Object(_), Value::Object(_), _) if depth == 0 => {
-            bail!("the objects are nested more than {MAX_VALUE_DEPTH} levels deep")
-        }
         (Value::Object(old), Value::Object(new), _) => {
-            merged(arena, old, new, rule, depth - 1).map(Value::Object)
+            merged(arena, old, new, rule, deeper(depth)?).map(Value::Object)
         }
         (_, _, Collision::Replace) => Ok(new),
         (Value::Array(items), ..) => extended(arena, items, spread(&new)).map(Value::Array),
@@ -131,5 +149,25 @@ mod tests {
             on(r#"[{"b":1},7,{"a":{"x":1},"b":2},{"a":{"x":2},"b":[3]}]"#, squash),
             r#"{"a":{"x":[1,2]},"b":[1,2,3]}"#
         );
+    }
+
+    #[test]
+    fn squashing_is_merging_one_after_another() {
+        let objects = format!(r#"[{OLD},{OLD},{{"a":{{"x":{{}}}}}},{},{OLD}]"#, str::from_utf8(NEW).unwrap());
+        let merged = on(&objects, |arena, objects| {
+            objects.as_array()?.iter().try_fold(Value::Object(&[]), |all, &next| merge(arena, all, next))
+        });
+        assert_eq!(on(&objects, squash), merged);
+    }
+
+    #[test]
+    fn many_nested_objects_squash_within_the_memory_limit() {
+        let objects =
+            Vec::from_iter((0..20_000).rev().map(|key| format!(r#"{{"a":{{"b":{{"{key}":1}}}}}}"#)));
+        let length = on(&format!("[{}]", objects.join(",")), |arena, objects| {
+            let inner = squash(arena, objects)?.get(b"a").and_then(|outer| outer.get(b"b"));
+            crate::arrays::length(arena, inner.unwrap())
+        });
+        assert_eq!(length, "20000");
     }
 }

@@ -1,9 +1,13 @@
 //! `diff` and `patch`. A change has a `Type` (create, update or delete), a `Path`, a `From` and a `To`.
 
+mod draft;
+
 use std::collections::{BTreeMap, HashMap};
 
-use pipesmith_core::{Arena, Entry, Result, Value, bail, error, limits, object};
+use pipesmith_core::{Arena, Entry, Result, Value, bail, error, limits};
 use pipesmith_dialects::json_schema::canonical;
+
+use self::draft::{Change, Draft, Editor};
 
 pub fn diff<'a>(arena: &'a Arena, target: Value<'a>, other: Value<'a>) -> Result<Value<'a>> {
     target.check_extent().and(other.check_extent())?;
@@ -85,7 +89,8 @@ fn unmatched<'a>(items: &[Value<'a>], others: &[Value]) -> Result<BTreeMap<usize
 
 pub fn patch<'a>(arena: &'a Arena, target: Value<'a>, changelog: Value<'a>) -> Result<Value<'a>> {
     let changes = if let Value::Null = changelog { &[] } else { changelog.as_array()? };
-    changes.iter().try_fold(target, |document, &change| {
+    let (mut editor, mut document) = (Editor::new(arena), Draft::Closed(target));
+    for change in changes {
         arena.check()?;
         let field = |name: &str| {
             let found =
@@ -103,64 +108,9 @@ pub fn patch<'a>(arena: &'a Arena, target: Value<'a>, changelog: Value<'a>) -> R
         if path.len() > limits::MAX_VALUE_DEPTH {
             bail!("a change's `Path` is longer than {}", limits::MAX_VALUE_DEPTH);
         }
-        apply(arena, document, path, change)
-    })
-}
-
-#[derive(Clone, Copy)]
-enum Change<'a> {
-    Create(Value<'a>),
-    Update(Value<'a>),
-    Delete(Value<'a>),
-}
-
-fn apply<'a>(
-    arena: &'a Arena,
-    value: Value<'a>,
-    path: &[Value<'a>],
-    change: Change<'a>,
-) -> Result<Value<'a>> {
-    let Some((segment, rest)) = path.split_first() else {
-        return Ok(if let Change::Create(to) | Change::Update(to) = change { to } else { Value::Null });
-    };
-    let key = segment.to_text(arena)?;
-    if let Value::Array(items) = value {
-        let index = String::from_utf8_lossy(key)
-            .parse()
-            .map_err(|_| error!("`{}` is not an index", key.escape_ascii()))?;
-        return apply_to_array(arena, items.to_vec(), index, rest, change);
+        editor.apply(&mut document, path, change)?;
     }
-    let entries = value.as_object().unwrap_or_default();
-    Ok(match (change, value.get(key)) {
-        (Change::Delete(_), None) => value,
-        (Change::Delete(_), _) if rest.is_empty() => Value::Object(object::remove(arena, entries, key)),
-        (_, member) => {
-            let member = apply(arena, member.unwrap_or(Value::Null), rest, change)?;
-            Value::Object(object::insert(arena, entries, key, member))
-        }
-    })
-}
-
-fn apply_to_array<'a>(
-    arena: &'a Arena,
-    mut items: Vec<Value<'a>>,
-    index: usize,
-    rest: &[Value<'a>],
-    change: Change<'a>,
-) -> Result<Value<'a>> {
-    match (change, rest) {
-        (Change::Create(to), []) => items.insert(index.min(items.len()), to),
-        // Earlier deletions may have moved the item, so it is looked for by its value.
-        (Change::Delete(from), []) => {
-            let mut places = (0..items.len()).filter(|&at| at <= index).rev().chain(index..items.len());
-            if let Some(at) = places.find(|&at| same(items[at], from)) {
-                items.remove(at);
-            }
-        }
-        _ if index < items.len() => items[index] = apply(arena, items[index], rest, change)?,
-        _ => bail!("the changelog refers to item {index} of an array of {}", items.len()),
-    }
-    Ok(arena.array(items))
+    Ok(document.close(arena))
 }
 
 #[cfg(test)]
@@ -193,6 +143,43 @@ mod tests {
             let (from, to) = (read(from, &arena), read(to, &arena));
             let patched = patch(&arena, from, diff(&arena, from, to).unwrap()).unwrap();
             assert_eq!(shown(diff(&arena, patched, to)), "null", "{}", shown(Ok(to)));
+        }
+    }
+
+    #[test]
+    fn a_written_changelog_applies_in_order() {
+        let patched = |target: &str, changes: &[(&str, &str, &str)]| {
+            let changes = Vec::from_iter(changes.iter().map(|(kind, path, value)| {
+                format!(r#"{{"type":"{kind}","path":{path},"from":{value},"to":{value}}}"#)
+            }));
+            let (arena, changes) = (Arena::new(), format!("[{}]", changes.join(",")));
+            shown(patch(&arena, read(target, &arena), read(&changes, &arena)))
+        };
+        let edited_then_deleted = [("update", r#"[1,"a"]"#, "2"), ("delete", "[0]", r#"{"a":2}"#)];
+        assert_eq!(patched(r#"[0,{"a":1},3]"#, &edited_then_deleted), "[0,3]");
+        let unordered =
+            [("create", "[9]", "4"), ("create", "[0]", "5"), ("delete", "[9]", "1"), ("update", "[1]", "6")];
+        assert_eq!(patched("[1,2,1]", &unordered), "[5,6,2,4]");
+        let below_scalars = [("delete", r#"["a","x"]"#, "0"), ("create", r#"["b","x","y"]"#, "0")];
+        assert_eq!(patched(r#"{"a":1,"b":2}"#, &below_scalars), r#"{"a":1,"b":{"x":{"y":0}}}"#);
+        assert_eq!(
+            patched("[1]", &[("update", "[1]", "0")]),
+            "the changelog refers to item 1 of an array of 1"
+        );
+    }
+
+    #[test]
+    fn many_changes_to_one_container_fit_the_memory_limit() {
+        let list = |item: fn(u32) -> Option<String>| Vec::from_iter((0..30_000).filter_map(item)).join(",");
+        let all = format!("[{}]", list(|n| Some(n.to_string())));
+        let odd = format!("[{}]", list(|n| (n % 2 == 1).then(|| n.to_string())));
+        let negative = format!("[{}]", list(|n| Some(format!("-1{n}"))));
+        let keyed = format!(r#"{{"a":{{{}}}}}"#, list(|n| Some(format!(r#""{n}":1"#))));
+        let rekeyed = format!(r#"{{"a":{{{}}}}}"#, list(|n| Some(format!(r#""{}":2"#, n * 2))));
+        for (from, to) in [(&all, &odd), (&odd, &all), (&all, &negative), (&keyed, &rekeyed)] {
+            let arena = Arena::new();
+            let (from, to) = (read(from, &arena), read(to, &arena));
+            assert!(patch(&arena, from, diff(&arena, from, to).unwrap()).unwrap().equals(to));
         }
     }
 }
