@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use pipesmith_bloblang::Mapping;
 use pipesmith_core::{Message, Result, Site};
-use pipesmith_host::lock;
+use pipesmith_host::{lock, owner};
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Ack, Buffer, Cause, Context, Output, Processors, Sink, chunk};
 
@@ -27,16 +27,23 @@ pub struct BatchPolicy {
     pub processors: Processors,
 }
 
-pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Buffer>> {
-    Ok(Box::new(settings))
+pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Buffer>> {
+    Ok(Box::new(Unconnected { settings, site }))
 }
 
-impl Buffer for Settings {
+struct Unconnected {
+    settings: Settings,
+    site: Site,
+}
+
+impl Buffer for Unconnected {
     fn connect(self: Box<Self>, to: Sink, context: &Context) -> Result<Sink> {
-        let BatchPolicy { enabled, count, byte_size, period, check, processors } = self.batch_policy;
+        let Self { settings: Settings { limit, batch_policy }, site } = *self;
+        let BatchPolicy { enabled, count, byte_size, period, check, processors } = batch_policy;
         let policy =
             if enabled { Policy { count, byte_size, period, check, processors } } else { Policy::default() };
-        let (to, queue) = (replaying(&policy.before(to)?, true), Arc::new(Queue::new(self.limit)));
+        let to = owner::within(Some(site), || policy.before(to))?;
+        let (to, queue) = (replaying(&to, true), Arc::new(Queue::new(limit)));
         let (sink, source, context) = (Arc::clone(&to), Arc::clone(&queue), context.clone());
         let reader = pipesmith_host::spawn("buffer", move || {
             while let Some(messages) = source.pop() {

@@ -1,6 +1,7 @@
 //! Batches what another input reads.
 
 use pipesmith_core::{Result, Site};
+use pipesmith_host::owner;
 use pipesmith_pipeline::Input;
 
 use crate::batching::Policy;
@@ -10,6 +11,6 @@ pub struct Settings {
     pub policy: Policy,
 }
 
-pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    Ok(settings.policy.after(settings.child))
+pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
+    Ok(owner::within(Some(site), || settings.policy.after(settings.child)))
 }

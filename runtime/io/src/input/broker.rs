@@ -1,6 +1,7 @@
 //! Reads several inputs at once.
 
 use pipesmith_core::{Result, Site, error};
+use pipesmith_host::owner;
 use pipesmith_pipeline::{Context, Input, Sink};
 
 use crate::batching::Policy;
@@ -10,8 +11,8 @@ pub struct Settings {
     pub batching: Policy,
 }
 
-pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Input>> {
-    Ok(settings.batching.after(Box::new(Broker(settings.inputs))))
+pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Input>> {
+    Ok(owner::within(Some(site), || settings.batching.after(Box::new(Broker(settings.inputs)))))
 }
 
 struct Broker(Vec<Box<dyn Input>>);

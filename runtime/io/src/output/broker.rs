@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use pipesmith_core::{Message, Result, Site, bail};
+use pipesmith_host::owner;
 use pipesmith_pipeline::ack::{causes, number_origins};
 use pipesmith_pipeline::output::close_all;
 use pipesmith_pipeline::retry::{self, retrying};
@@ -31,7 +32,7 @@ pub struct Settings {
     pub interleaved: bool,
 }
 
-pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
+pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Output>> {
     let Settings { pattern, outputs, batching, interleaved } = settings;
     let retries = outputs.len() > 1 && matches!(pattern, Pattern::FanOut | Pattern::Sequential);
     let persistent = |output| if retries { retrying(output, retry::Policy::UNTIL_SUCCESS) } else { output };
@@ -44,7 +45,7 @@ pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Output>> {
             Arc::new(Broker { pattern, outputs, interleaved, dealt: AtomicUsize::new(0), unsettled })
         }
     };
-    Ok(Box::new(batching.before(sink)?))
+    Ok(Box::new(owner::within(Some(site), || batching.before(sink))?))
 }
 
 struct Broker {
