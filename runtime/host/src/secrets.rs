@@ -24,7 +24,7 @@ pub fn note(name: &str, value: &str) {
     let is_secret = SECRET_NAMES.iter().any(|word| name.contains(word))
         || SECRET_ENDINGS.iter().any(|ending| name.ends_with(ending));
     let whole = is_secret.then_some(value.trim());
-    for secret in whole.into_iter().chain(password_in(value)).filter(|secret| secret.len() >= MIN_BYTES) {
+    for secret in whole.into_iter().chain(passwords_in(value)).filter(|secret| secret.len() >= MIN_BYTES) {
         let mut known = lock(&KNOWN);
         if !known.iter().any(|other| other == secret) {
             let place = known.partition_point(|other| other.len() > secret.len());
@@ -33,10 +33,13 @@ pub fn note(name: &str, value: &str) {
     }
 }
 
-/// That of `scheme://user:password@host`, with or without the scheme.
-fn password_in(address: &str) -> Option<&str> {
-    let (user, _) = address.rsplit_once('@')?;
-    Some(user.split_once("://").map_or(user, |(_, user)| user).split_once(':')?.1)
+/// That of `scheme://user:password@host`, with or without the scheme. Either the password or a query may
+/// hold another `@`, so both readings count.
+fn passwords_in(address: &str) -> impl Iterator<Item = &str> {
+    let logins = [address.split_once('@'), address.rsplit_once('@')].into_iter().flatten();
+    logins.filter_map(|(login, _)| {
+        Some(login.split_once("://").map_or(login, |(_, login)| login).split_once(':')?.1)
+    })
 }
 
 /// `text` with `***` for each secret.
@@ -58,10 +61,11 @@ mod tests {
         note("API_TOKEN", "marmot-burrow\n");
         note("DSN", "postgres://ines:p@ss:word@db/shop");
         note("DB_PASS", "badger");
+        note("QUEUE", "nats://ines:weasel@broker?name=a@b");
         note("PWD", "lisbon");
         note("REGION", "lisbon");
         note("TOKEN_LIFETIME", "60");
-        assert_eq!(hide("badger"), "***");
+        assert_eq!(hide("badger weasel"), "*** ***");
         assert_eq!(hide("marmot marmot-burrow ines:p@ss:word@db lisbon 60"), "*** *** ines:***@db lisbon 60");
     }
 }
