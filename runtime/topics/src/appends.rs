@@ -11,7 +11,7 @@ const COMMIT_BYTES: usize = 8 << 20;
 const MAX_VALUE_BYTES: usize = 900_000_000;
 /// What is kept or discarded together goes into one batch. That must fit a row even if LZ4 makes it
 /// a little larger, and is read back by 32-bit offsets.
-const MAX_BATCH_BYTES: usize = if cfg!(test) { 16 << 20 } else { 990_000_000 };
+const MAX_BATCH_BYTES: usize = 990_000_000;
 
 /// A topic that an [`Appends`] writes to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,18 +29,24 @@ pub struct Appends {
     bytes: usize,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 struct Topic {
     name: String,
     builder: BatchBuilder,
     /// The largest record that it takes, if that is known.
     limit: Option<usize>,
+    max_batch_bytes: usize,
 }
 
 impl Appends {
     pub fn topic(&mut self, name: &str) -> TopicId {
         TopicId(self.topics.iter().position(|topic| topic.name == name).unwrap_or_else(|| {
-            self.topics.push(Topic { name: name.to_owned(), ..Topic::default() });
+            self.topics.push(Topic {
+                name: name.to_owned(),
+                builder: BatchBuilder::default(),
+                limit: None,
+                max_batch_bytes: MAX_BATCH_BYTES,
+            });
             self.topics.len() - 1
         }))
     }
@@ -62,7 +68,7 @@ impl Appends {
         record: &Record,
         write: impl FnOnce(&mut Vec<u8>) -> Result<()>,
     ) -> Result<()> {
-        let Topic { name, builder, limit } = &mut self.topics[topic.0];
+        let Topic { name, builder, limit, max_batch_bytes } = &mut self.topics[topic.0];
         self.undo.push((topic, builder.mark()));
         let before = builder.size();
         let value_size = builder.push_with(record, self.ordinals, write)?;
@@ -75,8 +81,8 @@ impl Appends {
             bail!("a record of {size} bytes is too large for the topic {name}, which takes {limit}");
         }
         check_size(value_size)?;
-        if builder.size() > MAX_BATCH_BYTES {
-            bail!("one record may send at most {MAX_BATCH_BYTES} bytes to the topic {name}");
+        if builder.size() > *max_batch_bytes {
+            bail!("one record may send at most {max_batch_bytes} bytes to the topic {name}");
         }
         Ok(())
     }
@@ -150,14 +156,15 @@ mod tests {
     fn a_record_that_sends_more_than_a_batch_holds_fails_alone() {
         let mut appends = Appends::default();
         let topic = appends.topic("scans");
+        appends.topics[topic.0].max_batch_bytes = 1000;
         let small = Record { value: b"kept", ..Record::default() };
         appends.push(topic, &small).unwrap();
         appends.keep();
 
-        let half = vec![0; MAX_BATCH_BYTES / 2];
+        let half = vec![0; 500];
         appends.push(topic, &Record { value: &half, ..Record::default() }).unwrap();
         let refusal = appends.push(topic, &Record { key: Some(&half), ..Record::default() }).unwrap_err();
-        assert_eq!(refusal.to_string(), "one record may send at most 16777216 bytes to the topic scans");
+        assert_eq!(refusal.to_string(), "one record may send at most 1000 bytes to the topic scans");
         appends.discard();
 
         let (mut batch, taken) = (Batch::default(), appends.take());
