@@ -5,14 +5,11 @@
 
 use std::collections::BTreeSet;
 
-use crate::bloblang::ast::{
-    Call, Expr, ExprKind, Literal, Mapping, Pattern, Statement, StatementKind, Target,
-};
+use crate::bloblang::ast::{Call, Expr, ExprKind, Mapping, Pattern, Statement, StatementKind, Target};
 use crate::bloblang::library::{Given, Passed};
 use crate::graph::chain::Step;
 
-/// What lies deeper is decoded whole. The emitted selection nests as deep as its paths, and nothing
-/// else bounds the path in `json("a.b")`.
+/// What lies deeper is decoded whole. The emitted selection nests as deep as its paths.
 const MAX_DEPTH: usize = 32;
 
 /// Sorted paths, of which none begins another. The index of each is its slot.
@@ -60,21 +57,16 @@ impl Selection {
 
     /// The slot that holds `path` or a parent of it, and how many segments that covers.
     pub fn slot(&self, path: &[&str]) -> Option<(usize, usize)> {
-        let slot = self.paths.iter().position(|selected| begins_with(path, selected))?;
+        let after = self
+            .paths
+            .partition_point(|selected| selected.iter().map(String::as_str).le(path.iter().copied()));
+        let slot = after.checked_sub(1).filter(|&slot| begins_with(path, &self.paths[slot]))?;
         Some((slot, self.paths[slot].len()))
     }
 }
 
 fn begins_with(path: &[impl AsRef<str>], start: &[String]) -> bool {
     path.len() >= start.len() && start.iter().zip(path).all(|(left, right)| left == right.as_ref())
-}
-
-/// The path in `json("a.b")`, if it is a constant that needs no unescaping.
-pub fn json_path(call: &Call) -> Option<Vec<&str>> {
-    let ("json", [Some(argument)]) = (call.builtin.name, call.arguments.as_slice()) else { return None };
-    let Literal::String(dotted) = argument.as_literal()? else { return None };
-    let dotted = str::from_utf8(dotted).ok().filter(|dotted| !dotted.is_empty() && !dotted.contains('~'))?;
-    Some(dotted.split('.').collect())
 }
 
 #[derive(Default)]
@@ -190,7 +182,7 @@ impl Reads {
 
     fn call(&mut self, call: &Call, context: Context) {
         if call.builtin.name == "json" {
-            self.read(&json_path(call).unwrap_or_default());
+            self.read(&call.json_path().unwrap_or_default());
         }
         call.target.iter().for_each(|target| self.expr(target, context));
         for (index, argument) in call.arguments.iter().enumerate() {

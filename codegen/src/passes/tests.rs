@@ -106,8 +106,10 @@ fn a_selection_holds_the_shortest_paths_that_are_read_from_the_payload() {
 
 #[test]
 fn only_the_start_of_a_very_long_path_is_selected() {
-    let mapping = parsed(&format!("root = json(\"{}\")", ["a"; 1000].join(".")));
-    assert_eq!(Selection::of_mapping(&mapping).paths, [["a"; 32]]);
+    let selection =
+        |length| Selection::of_mapping(&parsed(&format!("root = json(\"{}\")", vec!["a"; length].join("."))));
+    assert_eq!(selection(100).paths, [["a"; 32]]);
+    assert!(selection(1000).whole);
 }
 
 #[test]

@@ -184,7 +184,6 @@ impl Generator {
             Passed::Float => Kinds::NUMBER,
             Passed::Bool => Kinds::BOOL,
             Passed::Array => return self.pick(&["this.ss", r#"["a", "b", "e", ""]"#]).to_owned(),
-            Passed::Object => Kinds::OBJECT,
         };
         self.expression(kinds, &scope.deeper())
     }

@@ -82,8 +82,6 @@ pub enum Passed {
     Bool,
     /// `&[Value]`
     Array,
-    /// `&[Entry]`
-    Object,
     /// `&mut dyn FnMut(Value) -> Result<Value>`, which is given its context.
     Query(Given),
     /// `&T` for the type at this path, made from a string by `T::prepare(&[u8]) -> Result<T>`:

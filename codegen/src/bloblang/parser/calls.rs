@@ -175,7 +175,6 @@ fn convert(parameter: &Parameter, argument: &mut Expr) -> Result<(), &'static st
         Passed::Any | Passed::Query(_) => return Ok(()),
         Passed::String | Passed::Prepared(_) => ("a string", None),
         Passed::Array => ("an array", None),
-        Passed::Object => ("an object", None),
         Passed::Int => ("a number", scalar.and_then(Literal::as_int).map(Literal::Int)),
         Passed::Float => ("a number", scalar.and_then(Literal::as_float).map(Literal::Float)),
         Passed::Bool => {

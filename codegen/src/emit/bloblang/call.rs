@@ -26,24 +26,18 @@ impl Function<'_, '_, '_> {
             quote!(&#name,)
         });
         let target = call.target.as_ref().map(|target| {
-            let target = self.target(call, target, scope);
-            quote!(#target,)
+            let target = self.expr(target, scope);
+            if call.has_default() {
+                let attempt = target.attempt();
+                quote!(#attempt.unwrap_or(Value::Null),)
+            } else {
+                let value = target.value();
+                quote!(#value,)
+            }
         });
         let function = self.module.emitter.runtime(builtin.runtime);
         let called = quote!(#function(arena, #state #target #(#arguments),*));
         Code::Fallible(blame(&called, whole)).after(&bindings)
-    }
-
-    /// An argument for `default` also stands in for a target that fails.
-    fn target(&mut self, call: &Call, target: &Expr, scope: &Scope) -> TokenStream {
-        let mut given = call.builtin.parameters.iter().zip(&call.arguments);
-        let target = self.expr(target, scope);
-        if given.any(|(parameter, argument)| parameter.name == "default" && argument.is_some()) {
-            let attempt = target.attempt();
-            quote!(#attempt.unwrap_or(Value::Null))
-        } else {
-            target.value()
-        }
     }
 
     /// One Rust argument for each parameter. Those that take work are added to `bindings`, since
@@ -98,7 +92,6 @@ impl Function<'_, '_, '_> {
             (Passed::Float, _) => Some(quote!(as_float)),
             (Passed::Bool, _) => Some(quote!(as_bool)),
             (Passed::Array, _) => Some(quote!(as_array)),
-            (Passed::Object, _) => Some(quote!(as_object)),
         };
         let mut value = self.expr(given, scope).value();
         if let Some(conversion) = conversion {

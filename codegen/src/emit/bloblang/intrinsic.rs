@@ -8,7 +8,6 @@ use super::function::Function;
 use super::literal;
 use super::scope::Scope;
 use crate::bloblang::ast::{Call, Expr};
-use crate::passes::selection::json_path;
 
 impl Function<'_, '_, '_> {
     pub fn intrinsic(&mut self, whole: &Expr, call: &Call, scope: &Scope) -> Code {
@@ -68,7 +67,7 @@ impl Function<'_, '_, '_> {
     }
 
     fn function(&self, call: &Call, arguments: &[TokenStream], scope: &Scope) -> Code {
-        if let Some(path) = json_path(call).filter(|_| !scope.may_have_moved) {
+        if let Some(path) = call.json_path().filter(|_| !scope.may_have_moved) {
             let value = self.payload(&path).value();
             return Code::Fallible(quote!(cx.json_result(#value)));
         }

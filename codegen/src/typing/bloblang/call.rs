@@ -187,7 +187,6 @@ fn accepted_as(passed: Passed) -> Option<Kinds> {
         Passed::Int | Passed::Float => Some(Kinds::NUMBER),
         Passed::Bool => Some(Kinds::BOOL.or(Kinds::NUMBER)),
         Passed::Array => Some(Kinds::ARRAY),
-        Passed::Object => Some(Kinds::OBJECT),
     }
 }
 
