@@ -82,8 +82,8 @@ impl<'a> Checker<'a> {
             let mut value = self.expr(value, scope).replacing(Kinds::DELETED, Kinds::NOTHING);
             value.named_at = Some(key.span);
             if let Some(key) = key.as_str() {
-                let earlier = object.fields.remove(key).filter(|_| value.may_be(Kinds::NOTHING));
-                object.fields.insert(key.to_owned(), value.join(&earlier.unwrap_or_default()));
+                let field = object.fields.entry(key);
+                *field = if value.may_be(Kinds::NOTHING) { value.join(field) } else { value };
             } else {
                 object.rest =
                     std::mem::take(&mut object.rest).join(&value.without(Kinds::NOTHING).doubtful());
@@ -91,8 +91,8 @@ impl<'a> Checker<'a> {
             }
         }
         // A computed key may be any of the others.
-        object.fields.values_mut().for_each(|field| *field = std::mem::take(field).join(&object.rest));
-        object.into()
+        let fields = object.fields.iter().map(|(key, field)| (key.clone(), field.clone().join(&object.rest)));
+        Object { fields: fields.collect(), ..object }.into()
     }
 
     fn branches(

@@ -3,6 +3,7 @@
 mod call;
 mod complaint;
 mod containers;
+mod definitions;
 mod expression;
 mod narrow;
 mod operator;
@@ -11,9 +12,10 @@ mod statement;
 
 use std::collections::{HashMap, HashSet};
 
+use self::definitions::Definitions;
 use self::scope::{KEPT, PAYLOAD, ROOT, Scope};
 use super::ty::Ty;
-use crate::bloblang::ast::{Expr, Interpolation, Mapping, NamedMap, Piece, Statement, StatementKind, Target};
+use crate::bloblang::ast::{Interpolation, Mapping, NamedMap, Piece, Statement, StatementKind, Target};
 use crate::bloblang::library::Kinds;
 use crate::diagnostic::Diagnostic;
 use crate::source::{Sources, Span};
@@ -36,8 +38,7 @@ pub struct Checker<'a> {
     maps: HashMap<&'a str, &'a NamedMap>,
     /// The maps that are being followed, one inside another.
     open_maps: Vec<&'a str>,
-    /// What each variable was last set to, for when it is used as a condition.
-    definitions: HashMap<&'a str, &'a Expr>,
+    definitions: Definitions<'a>,
     /// How many more expressions may be visited before maps and folds give unknown.
     budget: usize,
     /// Whether this pass is only a trial, which reports nothing.
@@ -53,7 +54,7 @@ impl<'a> Checker<'a> {
             typed,
             maps: HashMap::new(),
             open_maps: Vec::new(),
-            definitions: HashMap::new(),
+            definitions: Definitions::default(),
             budget: 0,
             quiet: false,
             blamed: HashSet::new(),

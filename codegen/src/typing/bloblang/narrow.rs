@@ -90,7 +90,7 @@ impl<'a> Checker<'a> {
     /// After `let copy = this.field`, a null test of either one serves for the other.
     fn excuse_copies(&self, tested: &Place, scope: &mut Scope<'a>) {
         let top = scope.at_top();
-        for (name, definition) in &self.definitions {
+        for (name, definition) in self.definitions.near(tested) {
             let Some(original) = top.place(definition) else { continue };
             let places = [original, Place::variable(name)];
             if places.contains(tested) {
@@ -101,7 +101,7 @@ impl<'a> Checker<'a> {
 
     /// Things may have changed since the variable was set, so what its test showed only excuses a null.
     fn assume_variable(&mut self, name: &str, holds: bool, scope: &mut Scope<'a>) {
-        let Some(&definition) = self.definitions.get(name).filter(|_| self.budget > 0) else { return };
+        let Some(definition) = self.definitions.get(name).filter(|_| self.budget > 0) else { return };
         let definitions = std::mem::take(&mut self.definitions);
         definition.walk(&mut |_| self.budget = self.budget.saturating_sub(1));
         let mut shown = scope.at_top();

@@ -49,6 +49,10 @@ impl Place {
         Self::of(VARIABLES).then([name])
     }
 
+    pub fn path(&self) -> &[String] {
+        &self.path
+    }
+
     pub fn then<'k>(mut self, keys: impl IntoIterator<Item = &'k str>) -> Self {
         self.path.extend(keys.into_iter().map(str::to_owned));
         self

@@ -60,7 +60,7 @@ impl<'a> Checker<'a> {
                 self.demand(value.span, &ty, Kinds::OBJECT.or(NO_VALUE), "`meta`", &scope);
             }
             Target::Variable(name) => {
-                self.definitions.insert(&name.text, value);
+                self.definitions.set(&name.text, value);
                 scope.slots[VARIABLES].assign(std::slice::from_ref(name), &ty);
             }
             Target::Root(path) if path.is_empty() => {

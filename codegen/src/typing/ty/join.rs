@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::rc::Rc;
 
+use super::fields::Absence;
 use super::{Object, Ty, UNUSABLE};
 use crate::bloblang::library::Kinds;
 
@@ -94,14 +95,24 @@ impl Joiner {
     }
 
     fn objects(&mut self, (one, a): (&Ty, &Object), (other, b): (&Ty, &Object)) -> Option<Object> {
-        if !self.spend(1 + a.fields.len().max(b.fields.len())) {
+        // A key that `b` lacks may only go missing, which is no news for a field that allows for it.
+        let enough = match (one.sure.meets(Kinds::OBJECT), other.sure.meets(Kinds::OBJECT)) {
+            _ if !b.rest.is_never() => None,
+            (false, true) => None,
+            (true, true) if b.sealed => Some(Absence::Sure),
+            _ => Some(Absence::Maybe),
+        };
+        let keys = self.spend(1).then(|| a.fields.differing_keys(&b.fields, enough))?;
+        let count = |object: &Object| keys.iter().filter(|key| object.fields.get(key).is_some()).count();
+        if !self.spend(count(a).max(count(b))) {
             return None;
         }
-        let keys: BTreeSet<&String> = a.fields.keys().chain(b.fields.keys()).collect();
-        let fields =
-            keys.into_iter().map(|key| (key.clone(), self.members(one.member(key), &other.member(key))));
+        let mut fields = a.fields.clone();
+        for key in keys {
+            *fields.entry(key) = self.members(one.member(key), &other.member(key));
+        }
         Some(Object {
-            fields: fields.collect(),
+            fields,
             rest: self.join(a.rest.clone(), &b.rest),
             sealed: a.sealed && b.sealed,
             origin: a
@@ -134,7 +145,7 @@ impl Joiner {
     }
 
     fn covers_object(&mut self, wide: &Object, narrow: &Object) -> bool {
-        let mut keys = wide.fields.keys().chain(narrow.fields.keys());
+        let mut keys = wide.fields.differing_keys(&narrow.fields, None).into_iter();
         (narrow.sealed || !wide.sealed)
             && self.covers(&wide.rest, &narrow.rest)
             && keys.all(|key| self.covers(&wide.member(key), &narrow.member(key)))

@@ -2,6 +2,7 @@
 
 mod declared;
 mod display;
+mod fields;
 mod join;
 mod object;
 

@@ -1,9 +1,9 @@
 //! The types of objects, and reading and writing by path.
 
-use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use super::fields::Fields;
 use super::{NO_VALUE, Ty, VACANT};
 use crate::bloblang::ast::Name;
 use crate::bloblang::library::Kinds;
@@ -11,7 +11,7 @@ use crate::types::Declaration;
 
 #[derive(Clone)]
 pub struct Object {
-    pub fields: BTreeMap<String, Ty>,
+    pub fields: Fields,
     /// What other keys may hold. Even a declared type lets them pass.
     pub rest: Ty,
     /// Whether `fields` are all that a mapping may count on.
@@ -127,7 +127,7 @@ impl Ty {
             if member.is_never() {
                 *self = std::mem::take(self).without(Kinds::OBJECT);
             } else {
-                object.fields.insert(key.clone(), member);
+                *object.fields.entry(key) = member;
             }
         }
     }
@@ -147,11 +147,12 @@ impl Ty {
         }
         if self.may_be(Kinds::OBJECT) {
             let object = self.object_mut();
-            let mut member = object.fields.remove(&name.text).unwrap_or_else(|| object.member(&name.text));
+            let current = object.member(&name.text);
+            let member = object.fields.entry(&name.text);
+            *member = current;
             member.assign(below, value);
             member.named_at = Some(name.span);
             let depth = member.depth + 1;
-            object.fields.insert(name.text.clone(), member);
             (self.depth, self.declared) = (self.depth.max(depth), None);
         }
         // An assignment that is skipped makes no parents.
