@@ -53,18 +53,20 @@ pub fn reference(text: &str) -> Option<(Reference<'_>, usize)> {
 
 /// The length of a name with its default and filter, up to the closing brace.
 fn body_length(text: &str) -> Option<usize> {
-    // Bounds the search, so that many unclosed references take linear time.
     const LONGEST_DEFAULT: usize = 16 << 10;
+    // The search passes only so many other references, so that unclosed ones take linear time.
+    const MOST_NESTED: usize = 32;
     let name =
         text.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '.').filter(|&at| at > 0)?;
     if !matches!(text.as_bytes()[name], b'}' | b':' | b'|') {
         return None;
     }
     let rest = &text.as_bytes()[name..text.len().min(name + LONGEST_DEFAULT)];
-    let mut nested = false;
+    let (mut nested, mut passed) = (false, 0);
     for (at, &byte) in rest.iter().enumerate() {
         match byte {
-            b'{' if rest[at - 1] == b'$' => nested = true,
+            b'{' if rest[at - 1] == b'$' && passed == MOST_NESTED => return None,
+            b'{' if rest[at - 1] == b'$' => (nested, passed) = (true, passed + 1),
             b'}' if nested => nested = false,
             b'}' => return Some(name + at),
             b'\n' => return None,
@@ -98,6 +100,9 @@ impl Template {
 
     pub fn parse(text: &Text, range: Range<usize>, cx: &mut Compilation) -> Self {
         let (source, offset) = (&text.as_str()[range.clone()], range.start);
+        if text.is_literal() {
+            return Self::constant(source);
+        }
         let mut template = Self::default();
         let mut copied = 0;
         for (place, found) in references(source) {
@@ -202,6 +207,13 @@ mod tests {
             Reference::Escaped("F:g"),
         ];
         assert_eq!(found, expected);
+    }
+
+    #[test]
+    fn a_default_holds_only_so_many_references() {
+        let holding = |count| format!("${{A:{}}}", "${B}".repeat(count));
+        assert_eq!(reference(&holding(32)).map(|(_, length)| length), Some(holding(32).len()));
+        assert_eq!(reference(&holding(33)), None);
     }
 
     #[test]

@@ -108,16 +108,26 @@ pub struct Text {
     span: Span,
     /// Pairs of an offset here and the offset in the file, wherever the two stop running in step.
     anchors: Arc<[(u32, u32)]>,
+    is_literal: bool,
 }
 
 impl Text {
     pub(crate) fn new(value: Arc<str>, span: Span, anchors: Vec<(u32, u32)>) -> Self {
-        Self { value, span, anchors: anchors.into() }
+        Self { value, span, anchors: anchors.into(), is_literal: false }
     }
 
     /// Text that no file holds, all of which is blamed on `span`.
     pub fn at(value: &str, span: Span) -> Self {
         Self::new(value.into(), span, Vec::new())
+    }
+
+    /// The same text, in which `${..}` is neither a variable nor an escape.
+    pub(crate) fn literal(self) -> Self {
+        Self { is_literal: true, ..self }
+    }
+
+    pub(crate) fn is_literal(&self) -> bool {
+        self.is_literal
     }
 
     pub fn as_str(&self) -> &str {

@@ -57,7 +57,7 @@ pub fn lower_in(settings: &mut Setting, path: &str, cx: &mut Compilation) {
         );
     };
     let place = Place { name: "codec", span, path: &format!("{path}.codec"), written: true };
-    let yaml = Yaml::from_json(&scanner, span);
+    let yaml = Yaml::from_literal_json(&scanner, span);
     let Some(mut scanner) = Reader::new(cx).component(&yaml, Kind::Scanner, place) else { return };
     let setting = |scanner| Setting { span, written: true, value: Value::Component(Box::new(scanner)) };
     if of_parts.is_some() {

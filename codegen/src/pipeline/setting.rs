@@ -141,7 +141,9 @@ impl Reader<'_> {
         let Some((text, template)) = template else { return self.literal(yaml, ty, place) };
         match template.as_constant() {
             Some(constant) if constant == text.as_str() => self.literal(yaml, ty, place),
-            Some(unescaped) => self.literal(&Yaml::string(Text::at(unescaped, yaml.span)), ty, place),
+            Some(unescaped) => {
+                self.literal(&Yaml::string(Text::at(unescaped, yaml.span).literal()), ty, place)
+            }
             None => {
                 // The defaults are known now, so a wrong one needn't wait for a deployment.
                 if let Some(text) = template.with_defaults().filter(|text| !text.is_empty()) {
@@ -198,7 +200,7 @@ impl Reader<'_> {
         if let Some(variable) = template.variables().next() {
             self.cx.report(variable.misplaced(what));
         }
-        template.as_constant().map(|constant| Text::at(constant, text.span()))
+        template.as_constant().map(|constant| Text::at(constant, text.span()).literal())
     }
 
     /// Reports a `${VAR}` that stands where `what`, which is structure, is expected.

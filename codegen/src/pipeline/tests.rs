@@ -101,11 +101,13 @@ fn every_description_has_an_example_that_checks() {
 }
 
 #[test]
-fn a_codec_may_hold_any_character() {
-    let source = r#"input: {stdin: {codec: "delim:\x7f\x80\uFFFE"}}"#;
-    let root = read_with(source, Options::default()).1.unwrap().stream.unwrap().root;
-    let scanner = root.field("input").component().unwrap().settings.field("scanner").component().unwrap();
-    assert_eq!(scanner.settings.field("custom_delimiter").text(), Some("\x7f\u{80}\u{fffe}"));
+fn a_codec_may_hold_any_character_or_an_escaped_variable() {
+    for (written, delimiter) in [(r"\x7f\x80\uFFFE", "\x7f\u{80}\u{fffe}"), ("${{X}}", "${X}")] {
+        let source = format!(r#"input: {{stdin: {{codec: "delim:{written}"}}}}"#);
+        let root = read_with(&source, Options::default()).1.unwrap().stream.unwrap().root;
+        let scanner = root.field("input").component().unwrap().settings.field("scanner").component().unwrap();
+        assert_eq!(scanner.settings.field("custom_delimiter").text(), Some(delimiter));
+    }
 }
 
 #[test]

@@ -85,7 +85,8 @@ pub fn load(path: &Path, cx: &mut Compilation) -> Option<()> {
     crate::pipeline::all(
         fields.iter().map(|field| required(field, "name", cx).and(required(field, "type", cx))),
     )?;
-    cx.templates.all.push(Template { name, kind, fields, mapping: without_variables(mapping), tests });
+    // A `${..}` in the mapping is plain text there, and is read with the rest of what the mapping makes.
+    cx.templates.all.push(Template { name, kind, fields, mapping: mapping.literal(), tests });
     Some(())
 }
 
@@ -94,17 +95,6 @@ fn required(map: &Yaml, key: &str, cx: &mut Compilation) -> Option<Text> {
         cx.error(map.span, format!("this needs the field `{key}`"));
     }
     map.get(key)?.expect_text(key, cx).cloned()
-}
-
-/// A `${VAR}` in a template's mapping is plain text there.
-fn without_variables(mapping: Text) -> Text {
-    let mut escaped = mapping.as_str().to_owned();
-    let places: Vec<_> = env::references(mapping.as_str()).map(|(place, _)| place).collect();
-    for place in places.iter().rev() {
-        escaped.insert(place.end, '}');
-        escaped.insert(place.start + 1, '{');
-    }
-    if places.is_empty() { mapping } else { Text::at(&escaped, mapping.span()) }
 }
 
 /// A pipeline that answers `{template, label, fields}` with `{config}` or `{error}`.
@@ -189,5 +179,22 @@ pub fn run_tests(cx: &mut Compilation) {
                 cx.report(error.help(format!("it makes {}", made.to_json())));
             }
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_mapping_keeps_variables_and_escapes_as_they_are_written() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let template =
+            r#"{name: t, type: processor, mapping: 'root = ["a ${A} ${{B}}", """b ${A} ${{B}}"""]'}"#;
+        std::fs::write(&file, template).unwrap();
+        let mut cx = Compilation::default();
+        load(file.path(), &mut cx).unwrap();
+        let rust = crate::compile(renderer(&mut cx).unwrap(), &mut cx).source().text;
+        assert!(rust.contains(r#""a ${A} ${{B}}""#) && rust.contains(r#""b ${A} ${{B}}""#), "{rust}");
     }
 }

@@ -19,15 +19,21 @@ impl Yaml {
 
     /// The tree of a JSON value, all of it blamed on `span`.
     pub fn from_json(json: &Value, span: Span) -> Self {
+        Self::from_json_with(json, span, &|text| Text::at(text, span))
+    }
+
+    /// As [`Self::from_json`], for strings whose variables and escapes have been read already.
+    pub(crate) fn from_literal_json(json: &Value, span: Span) -> Self {
+        Self::from_json_with(json, span, &|text| Text::at(text, span).literal())
+    }
+
+    fn from_json_with(json: &Value, span: Span, text_of: &dyn Fn(&str) -> Text) -> Self {
+        let nested = |json| Self::from_json_with(json, span, text_of);
         match json {
-            Value::String(text) => Self::string(Text::at(text, span)),
-            Value::Array(items) => {
-                Self::list(items.iter().map(|item| Self::from_json(item, span)).collect(), span)
-            }
+            Value::String(text) => Self::string(text_of(text)),
+            Value::Array(items) => Self::list(items.iter().map(nested).collect(), span),
             Value::Object(entries) => {
-                let entries =
-                    entries.iter().map(|(key, value)| (Text::at(key, span), Self::from_json(value, span)));
-                Self::map(entries.collect(), span)
+                Self::map(entries.iter().map(|(key, value)| (text_of(key), nested(value))).collect(), span)
             }
             other => {
                 Self { span, kind: Kind::Scalar { text: Text::at(&other.to_string(), span), plain: true } }

@@ -67,9 +67,14 @@ impl<'t> Parser<'t> {
         })
     }
 
-    /// The `${..}` at the cursor, and its length. Imported files have none.
+    /// Imported files and templates have no variables.
+    fn has_variables(&self) -> bool {
+        self.importing.is_empty() && !self.text.is_literal()
+    }
+
+    /// The `${..}` at the cursor, and its length.
     pub(super) fn env_reference(&self) -> Option<(Reference<'t>, usize)> {
-        env::reference(self.cursor.rest()).filter(|_| self.importing.is_empty())
+        env::reference(self.cursor.rest()).filter(|_| self.has_variables())
     }
 
     fn env_literal(&mut self, reference: Reference<'_>, length: usize) -> Parsed<ExprKind> {
@@ -102,7 +107,7 @@ impl<'t> Parser<'t> {
             );
         }
         let inside = start + RAW_QUOTES.len()..self.cursor.at - RAW_QUOTES.len();
-        Ok(if self.importing.is_empty() {
+        Ok(if self.has_variables() {
             string_of(self.template(inside))
         } else {
             ExprKind::Literal(Literal::String(self.text.as_str()[inside].into()))
@@ -126,7 +131,7 @@ impl<'t> Parser<'t> {
                 error.help("write `\\\\` for a backslash, or use a raw string: `\"\"\"...\"\"\"`"),
             )
         })?;
-        if !self.importing.is_empty() || env::references(source).next().is_none() {
+        if !self.has_variables() || env::references(source).next().is_none() {
             return Ok(ExprKind::Literal(Literal::String(bytes)));
         }
         // What is written here has escapes, defaults included. A variable's value has none.
