@@ -74,8 +74,8 @@ fn blobl_writes_results_and_logs_failures() {
 
 #[test]
 fn the_cache_is_measured_and_cleared_without_touching_what_else_its_folder_holds() {
-    let ours = ["target/release/a", "projects/flow_0123456789abcdef/a", "sdk-0123456789abcdef/a"];
-    let theirs = ["projects/thesis/a", "projects/flow_chart/a", "sdk-android/a"];
+    let ours = ["pipesmith-target/release/a", "projects/flow_0123456789abcdef/a", "sdk-0123456789abcdef/a"];
+    let theirs = ["projects/thesis/a", "projects/flow_chart/a", "sdk-android/a", "target/release/a"];
     let scratch = Scratch::with(&[]);
     ours.iter().chain(&theirs).for_each(|file| scratch.write(file, vec![0; 1_000_000]));
     let run = |args: &[&str]| finish(scratch.pipesmith(args).env("PIPESMITH_CACHE", "."), "").succeeded();
@@ -83,6 +83,25 @@ fn the_cache_is_measured_and_cleared_without_touching_what_else_its_folder_holds
     assert!(run(&["cache", "clear"]).ends_with("\t0 MB\n"));
     assert!(ours.iter().all(|file| !scratch.path(file).exists()));
     assert!(theirs.iter().all(|file| scratch.path(file).exists()));
+}
+
+#[test]
+fn an_earlier_releases_target_is_cleared_only_if_it_is_plainly_ours() {
+    let project = "projects/flow_0123456789abcdef/a";
+    let library = "target/release/deps/a";
+    let survives = |others: &[&str]| {
+        let scratch = Scratch::with(&[(library, ""), ("target/CACHEDIR.TAG", ""), ("lock", "the user's")]);
+        others.iter().for_each(|file| scratch.write(file, ""));
+        finish(scratch.pipesmith(&["cache", "clear"]).env("PIPESMITH_CACHE", "."), "").succeeded();
+        assert_eq!(scratch.read("lock"), "the user's");
+        scratch.path(library).exists()
+    };
+    assert!(!survives(&[project, "target/aarch64-unknown-linux-gnu/release/flow_0123456789abcdef"]));
+    assert!(survives(&[]));
+    for theirs in ["Cargo.toml", "target/debug/deps/a", "target/release/a", "target/wasm32-wasip2/release/a"]
+    {
+        assert!(survives(&[project, theirs]), "{theirs}");
+    }
 }
 
 #[test]

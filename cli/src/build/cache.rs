@@ -17,17 +17,26 @@ const COPY_LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 pub const PROJECT_PREFIX: &str = "flow_";
 pub const SDK_PREFIX: &str = "sdk-";
 
+const PROJECTS: &str = "projects";
+/// No project's own builds go here, wherever the user puts the cache.
+const TARGET: &str = "pipesmith-target";
+/// Where earlier releases built. It is Cargo's usual name, so it may be the user's folder instead.
+const OLD_TARGET: &str = "target";
+
 /// The cache, for this process alone.
 pub struct Cache {
     root: PathBuf,
+    /// The folder that an earlier release built in, which stays in use until the cache is cleared.
+    old_target: Option<PathBuf>,
     _lock: File,
 }
 
 impl Cache {
     pub fn lock() -> Result<Self> {
         let root = std::path::absolute(location()?)?;
-        let lock =
-            fs::create_dir_all(&root).and_then(|()| File::create(root.join("lock"))).with_context(|| {
+        let lock = fs::create_dir_all(&root)
+            .and_then(|()| File::options().create(true).append(true).open(root.join("lock")))
+            .with_context(|| {
                 format!(
                     "cannot use {} as the build cache; set PIPESMITH_CACHE to another folder",
                     root.display()
@@ -37,7 +46,7 @@ impl Cache {
             eprintln!("Waiting for another build to finish");
         }
         lock.lock().context("cannot lock the build cache")?;
-        Ok(Self { root, _lock: lock })
+        Ok(Self { old_target: old_target(&root), root, _lock: lock })
     }
 
     pub fn root(&self) -> &Path {
@@ -45,11 +54,11 @@ impl Cache {
     }
 
     pub fn target(&self) -> PathBuf {
-        self.root.join("target")
+        self.old_target.clone().unwrap_or_else(|| self.root.join(TARGET))
     }
 
     pub fn projects(&self) -> PathBuf {
-        self.root.join("projects")
+        self.root.join(PROJECTS)
     }
 
     /// For the copies of executables that a command runs while the cache is unlocked.
@@ -69,8 +78,12 @@ impl Cache {
 
     /// Only what we put there: the user may have chosen a folder that holds other things.
     fn contents(&self) -> impl Iterator<Item = PathBuf> {
-        let target = Some(self.target()).filter(|path| path.exists());
-        hashed(&self.projects(), PROJECT_PREFIX).chain(self.sdks()).chain(target)
+        // The old target goes first, since it is known by the projects.
+        let targets = self.old_target.clone().into_iter().chain([self.root.join(TARGET)]);
+        targets
+            .filter(|path| path.exists())
+            .chain(hashed(&self.projects(), PROJECT_PREFIX))
+            .chain(self.sdks())
     }
 
     fn sdks(&self) -> impl Iterator<Item = PathBuf> {
@@ -116,6 +129,30 @@ fn location() -> Result<PathBuf> {
         .context("there is no home folder to keep the build cache in; set PIPESMITH_CACHE")
 }
 
+/// The folder `target`, if our projects are beside it and there is no sign of any other's builds.
+fn old_target(root: &Path) -> Option<PathBuf> {
+    let target = root.join(OLD_TARGET);
+    let is_ours = target.symlink_metadata().is_ok_and(|found| found.is_dir())
+        && !root.join("Cargo.toml").exists()
+        && hashed(&root.join(PROJECTS), PROJECT_PREFIX).next().is_some()
+        && holds_only_our_builds(&target);
+    is_ours.then_some(target)
+}
+
+/// We build only releases of our projects, for this platform or in a folder named after another.
+fn holds_only_our_builds(target: &Path) -> bool {
+    const IN_RELEASE: [&str; 4] = ["build", "deps", "examples", "incremental"];
+    let is_cargos_record = |name: &str| name.starts_with('.') || name == "CACHEDIR.TAG";
+    children(target).all(|child| match name_of(&child) {
+        "release" => children(&child).all(|made| {
+            let name = name_of(&made);
+            is_cargos_record(name) || IN_RELEASE.contains(&name) || name.starts_with(PROJECT_PREFIX)
+        }),
+        "copies" => true,
+        name => is_cargos_record(name) || child.join("release").is_dir() && holds_only_our_builds(&child),
+    })
+}
+
 fn all_but_newest(paths: impl Iterator<Item = PathBuf>, kept: usize) -> impl Iterator<Item = PathBuf> {
     let mut paths: Vec<_> = paths.collect();
     paths.sort_by_cached_key(|path| modified(path));
@@ -159,7 +196,8 @@ mod tests {
     #[test]
     fn the_oldest_projects_and_forgotten_copies_are_evicted() {
         let root = tempfile::tempdir().unwrap();
-        let cache = Cache { root: root.path().to_owned(), _lock: tempfile::tempfile().unwrap() };
+        let cache =
+            Cache { root: root.path().to_owned(), old_target: None, _lock: tempfile::tempfile().unwrap() };
         let make = |path: PathBuf, modified: SystemTime| {
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             File::create(&path).unwrap().set_modified(modified).unwrap();
