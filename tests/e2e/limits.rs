@@ -1,6 +1,8 @@
 //! Big work succeeds in proportion to its size, and runaway work is refused by the limit's name.
 
-use crate::support::{CAPS, Scratch, finish};
+use serde_json::{Value, json};
+
+use crate::support::{CAPS, Finished, Scratch, finish};
 
 const CONFIG: &str = r#"
 pipeline:
@@ -89,13 +91,52 @@ fn a_line_of_50_mb_and_an_object_of_200_000_keys_just_work() {
     assert!(output == format!("{text}\n{}\n", object(&mut (0..200_000))));
 }
 
+fn processor(name: &str, settings: Value) -> String {
+    format!("pipeline:\n  processors:\n    - {name}: {settings}\n")
+}
+
+fn query(language: &str, query: String) -> String {
+    processor(language, json!({"query": query}))
+}
+
+fn rust(body: String) -> String {
+    processor("rust", json!({"run": format!("fn f(text: String) -> Result<String> {{ {body} }}")}))
+}
+
+fn check_capped(config: String) -> Finished {
+    let scratch = Scratch::with(&[("big.yaml", &config)]);
+    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pipesmith"), scratch.path("built")).unwrap();
+    finish(&mut scratch.capped(&CAPS, &["check", "big.yaml"]), "")
+}
+
+#[test]
+fn check_takes_a_config_that_is_large_but_within_its_limits() {
+    let lines =
+        |line: &str| (0..10_000).map(|n| line.replace('N', &n.to_string()) + "\n").collect::<String>();
+    for config in [
+        processor("mapping", lines("if this.aN == 1 { root.bN = 1 }").into()),
+        processor("mapping", lines("let vN = this.aN\nroot.bN = if $vN != null { 1 }").into()),
+        format!("input:\n  file:\n    paths:\n      - a{}z\n", "${A:".repeat(100_000)),
+        query("jq", "-".repeat(10_000) + "1"),
+        query("jq", format!("[{}1]", "1,".repeat(99_000))),
+        query("jmespath", "!".repeat(9_999) + "a"),
+        rust(format!("let a: {}u8{};", "&mut Vec<".repeat(150), ">".repeat(150))),
+        rust("return ".repeat(4_900)),
+        rust(lines("let a = N < 1;")),
+        rust(lines("fn fN() {}")),
+        rust(format!("[{}]", lines("(\"N\", -N),"))),
+        rust(format!("match text {{ {} }}", lines("\"N\" | \"-N\" => N,"))),
+        rust("if text.len() == 1 { 1 } else ".repeat(2_000) + "{ 0 }"),
+    ] {
+        check_capped(config).succeeded();
+    }
+}
+
 #[test]
 fn check_refuses_a_config_past_its_limits() {
     let aliases: String =
         (1..30).map(|n| format!("a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))).collect();
     let mapping = |code: String| format!("pipeline:\n  processors:\n    - mapping: 'root = {code}'\n");
-    let scratch = Scratch::with(&[]);
-    std::os::unix::fs::symlink(env!("CARGO_BIN_EXE_pipesmith"), scratch.path("built")).unwrap();
     for (config, limit) in [
         (format!("a0: &a0 text\n{aliases}"), "limit of 8 MiB"),
         (format!("# {}", "x".repeat(9 << 20)), "limit of 8 MiB"),
@@ -106,9 +147,18 @@ fn check_refuses_a_config_past_its_limits() {
         (mapping("if true { ".repeat(100_000)), "more than 200 deep"),
         (mapping("this".to_owned() + &" + this".repeat(100_000)), "more than 500 operators"),
         (mapping("this".to_owned() + &".string()".repeat(100_000)), "more than 500 operators"),
+        (query("jq", "-".repeat(100_000)), "limit of 10000"),
+        (query("jq", "(\")\" + ".repeat(100_000)), "limit of 100"),
+        (query("jmespath", "!".repeat(100_000)), "limit of 10000"),
+        (rust("return ".repeat(100_000)), "limit of 5000"),
+        (rust("|a, b| ".repeat(100_000)), "limit of 5000"),
+        (rust("let a: ".to_owned() + &"Map<u8, ".repeat(100_000)), "limit of 5000"),
+        (rust("if a {} else {} = return ".repeat(50_000)), "limit of 5000"),
+        // These two take the most stack that the limits allow.
+        (query("jq", "if ".repeat(10_000)), "expected"),
+        (rust("let a: ".to_owned() + &("<".repeat(150) + "dyn A").repeat(32)), "not valid Rust"),
     ] {
-        scratch.write("big.yaml", config);
-        let error = finish(&mut scratch.capped(&CAPS, &["check", "big.yaml"]), "").failed();
+        let error = check_capped(config).failed();
         assert!(error.contains(limit) && error.len() < 10_000, "{limit}: {error:.2000}");
     }
 }

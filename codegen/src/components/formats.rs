@@ -5,6 +5,7 @@ use std::ops::Range;
 use jaq_core::load::lex::{Lexer, Token};
 use jaq_core::load::parse::Parser;
 use pipesmith_dialects::json_schema::Rules;
+use pipesmith_dialects::query::{Excess, Language};
 
 use super::checks::{fixed_text, locate};
 use super::{Component, Field, Type, processor};
@@ -12,9 +13,6 @@ use crate::Compilation;
 use crate::diagnostic::Diagnostic;
 use crate::graph::{Node, Setting, Value};
 use crate::source::Text;
-
-/// The parsers of queries recurse, so what they are given is bounded.
-const MAX_NESTING: usize = 100;
 
 pub const ALL: &[Component] = &[
     processor("compress", "archive::compress", "Compresses each message.")
@@ -78,19 +76,15 @@ type Mistake = (Range<usize>, String);
 
 fn check_query(node: &Node, language: &str, mistake: fn(&str) -> Option<Mistake>, cx: &mut Compilation) {
     let Value::Text(query) = &node.settings.field("query").value else { return };
-    if let Some((place, problem)) = too_deep(query.as_str()).or_else(|| mistake(query.as_str())) {
+    if let Some((place, problem)) = mistake(query.as_str()) {
         let error = Diagnostic::error(query.span_of(place), format!("this {language} query is malformed"));
         cx.report(error.label(problem));
     }
 }
 
-fn too_deep(query: &str) -> Option<Mistake> {
-    let mut depth = 0_usize;
-    let at = query.bytes().position(|byte| {
-        depth = (depth + usize::from(b"([{".contains(&byte))).saturating_sub(b")]}".contains(&byte).into());
-        depth > MAX_NESTING
-    })?;
-    Some((at..at + 1, format!("nested deeper than the limit of {MAX_NESTING}")))
+fn past_limit(language: Language, query: &str) -> Option<Mistake> {
+    let Excess { at, error } = language.measure(query).err()?;
+    Some((at..query.ceil_char_boundary(at + 1), error.to_string()))
 }
 
 fn jq_mistake(query: &str) -> Option<Mistake> {
@@ -98,7 +92,7 @@ fn jq_mistake(query: &str) -> Option<Mistake> {
         let start = jaq_core::load::span(query, found).start;
         (start..start + found.chars().next().map_or(0, char::len_utf8), format!("expected {expected}"))
     };
-    match Lexer::new(query).lex() {
+    past_limit(Language::Jq, query).or_else(|| match Lexer::new(query).lex() {
         Err(errors) => errors.first().map(|(expected, found)| mistake(expected.as_str(), found)),
         Ok(tokens) => {
             let errors = Parser::new(&tokens).parse(Parser::term).err()?;
@@ -106,13 +100,15 @@ fn jq_mistake(query: &str) -> Option<Mistake> {
                 .first()
                 .map(|(expected, found)| mistake(expected.as_str(), Token::opt_as_str(*found, query)))
         }
-    }
+    })
 }
 
 fn jmespath_mistake(query: &str) -> Option<Mistake> {
-    let error = jmespath::parse(query).err()?;
-    let start = query.floor_char_boundary(error.offset);
-    Some((start..query.ceil_char_boundary(start + 1), error.reason.to_string()))
+    past_limit(Language::JmesPath, query).or_else(|| {
+        let error = jmespath::parse(query).err()?;
+        let start = query.floor_char_boundary(error.offset);
+        Some((start..query.ceil_char_boundary(start + 1), error.reason.to_string()))
+    })
 }
 
 /// Puts the text of `schema_path` in `schema`, and checks it.
@@ -152,6 +148,6 @@ mod tests {
         assert_eq!(jq_mistake("(.a").unwrap().0, 3..3);
         assert_eq!(jmespath_mistake("a[?b > `1`].c"), None);
         assert!(jmespath_mistake("a[").is_some());
-        assert_eq!(too_deep(&"[".repeat(500)).unwrap().0, 100..101);
+        assert_eq!(jq_mistake(&"[".repeat(500)).unwrap().0, 100..101);
     }
 }

@@ -1,6 +1,6 @@
 //! The users' Rust, parsed so that every part keeps its place in the YAML.
 
-use proc_macro2::{TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
 use syn::spanned::Spanned;
 use syn::visit::Visit;
 
@@ -9,6 +9,9 @@ use crate::source::{Span, Text};
 
 /// How deep Rust may nest, since the parser recurses.
 const MAX_DEPTH: usize = 200;
+/// It also recurses without brackets, as in `return return ..` or `Vec<Vec<..`, and unoptimised it
+/// takes up to 35 KiB of stack for a token.
+const MAX_RUN: usize = 5000;
 
 pub fn span_of(text: &Text, node: &impl Spanned) -> Span {
     text.span_of(node.span().byte_range())
@@ -31,6 +34,11 @@ pub fn parse(text: &Text) -> Result<syn::File, Diagnostic> {
             format!("this Rust nests deeper than the limit of {MAX_DEPTH}"),
         ));
     }
+    if longest_run(tokens.clone()) > MAX_RUN {
+        let message =
+            format!("an expression or type in this Rust is longer than the limit of {MAX_RUN} tokens");
+        return Err(Diagnostic::error(text.span(), message).help("split it into several statements"));
+    }
     syn::parse2(tokens).map_err(|error| invalid(error.span(), &error))
 }
 
@@ -46,6 +54,37 @@ fn nests_deeper(tokens: TokenStream, limit: usize) -> bool {
             _ => false,
         }
     })
+}
+
+/// A bound on the depth of the syntax tree: the most tokens that one statement, item, arm or element
+/// has, added to the same for the brackets among `tokens`.
+fn longest_run(tokens: TokenStream) -> usize {
+    let (mut run, mut longest, mut longest_inner) = (0, 0, 0);
+    // What `run` goes back to. A comma may be inside `<..>` or `|..|`, and then ends nothing before them.
+    let (mut at_comma, mut at_else) = (0, 0);
+    let (mut after_block, mut after_equals) = (false, false);
+    for token in tokens {
+        run += 1;
+        longest = longest.max(run);
+        let punct = if let TokenTree::Punct(punct) = &token { Some(punct.as_char()) } else { None };
+        match (&token, punct) {
+            (TokenTree::Group(group), _) => longest_inner = longest_inner.max(longest_run(group.stream())),
+            (TokenTree::Ident(word), _) if word == "else" => run = run.min(at_else + 1),
+            (TokenTree::Ident(word), _) if after_block && word != "as" && word != "in" => {
+                (run, at_comma, at_else) = (1, 0, 1);
+            }
+            (TokenTree::Ident(word), _) if word == "if" => at_else = run,
+            (_, Some(';')) => (run, at_comma) = (0, 0),
+            (_, Some('>')) if after_equals => (run, at_comma) = (0, 0),
+            (_, Some('#')) if after_block => (run, at_comma) = (1, 0),
+            (_, Some('<' | '|')) => at_comma = run,
+            (_, Some(',')) => run = at_comma,
+            _ => {}
+        }
+        after_block = matches!(&token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace);
+        after_equals = matches!(&token, TokenTree::Punct(punct) if punct.as_char() == '=' && punct.spacing() == Spacing::Joint);
+    }
+    longest + longest_inner
 }
 
 /// The one function that a `run` holds.

@@ -4,6 +4,7 @@ pub mod json_path;
 pub mod json_schema;
 pub mod names;
 pub mod period;
+pub mod query;
 pub mod regex;
 pub mod strftime;
 pub mod url;

@@ -2,6 +2,7 @@
 
 use jmespath::{Context, DEFAULT_RUNTIME, Expression, JmespathError, Rcvar, Variable};
 use pipesmith_core::{Arena, Entry, Error, Message, Result, Site, Value, bail, error};
+use pipesmith_dialects::query::Language;
 use pipesmith_pipeline::Processor;
 use pipesmith_processors::per_message;
 use serde_json::Number;
@@ -11,6 +12,7 @@ pub struct Settings {
 }
 
 pub fn build(settings: Settings, _: Site) -> Result<Box<dyn Processor>> {
+    Language::JmesPath.measure(&settings.query).map_err(|excess| error!("the query is {}", excess.error))?;
     let query = jmespath::compile(&settings.query).map_err(failure)?;
     Ok(per_message(move |message| Arena::with(|arena| search(&query, message, arena))))
 }
@@ -88,6 +90,12 @@ mod tests {
     fn numbers_are_floats_written_in_their_shortest_form() {
         let result = searched("{sum: sum(@), first: to_string([0]), big: [?@ > `2`]}", "[2.0,2.50,1.5]");
         assert_eq!(result.unwrap(), r#"{"big":[2.5],"first":"2","sum":6}"#);
+    }
+
+    #[test]
+    fn a_query_that_check_never_saw_is_bounded_too() {
+        let refused = build(Settings { query: "!".repeat(100_000) }, Site::default()).err().unwrap();
+        assert!(refused.to_string().contains("limit of 10000"), "{refused}");
     }
 
     #[test]

@@ -4,6 +4,7 @@ use jaq_core::load::{self, File, Loader};
 use jaq_core::{Compiler, Ctx, Filter, Vars};
 use jaq_json::Val;
 use pipesmith_core::{Arena, Result, Value, error};
+use pipesmith_dialects::query::Language;
 
 use crate::budget::{Data, Metered};
 use crate::convert::{from_jaq, to_jaq};
@@ -14,6 +15,7 @@ pub struct Query(Filter<Data>);
 
 impl Query {
     pub fn compile(code: &str) -> Result<Self> {
+        Language::Jq.measure(code).map_err(|excess| error!("the jq query is {}", excess.error))?;
         let malformed = || error!("the jq query is malformed");
         let prelude =
             load::parse(include_str!("prelude.jq"), |parser| parser.defs()).ok_or_else(malformed)?;
