@@ -240,6 +240,5 @@ fn older_bool(yaml: &Yaml) -> Option<bool> {
 
 /// Benthos treats a negative duration, such as `-1s`, as none at all.
 fn duration(yaml: &Yaml) -> Option<Duration> {
-    let nanos = pipesmith_core::duration::parse(yaml.as_str()?).ok()?;
-    Some(Duration::from_nanos(nanos.try_into().unwrap_or(0)))
+    pipesmith_core::duration::parse_clamped(yaml.as_str()?).ok()
 }
