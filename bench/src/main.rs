@@ -39,7 +39,14 @@ const PARTS: &[Part] = &[
     Part {
         name: "cores",
         measures: "wall time on two cores and on one",
-        columns: &["Workload", "One core, µs", "Two cores, µs", "Times as fast", "Target"],
+        columns: &[
+            "Workload",
+            "Ratio in the median round",
+            "One core, µs",
+            "Two cores, µs",
+            "Times as fast",
+            "Target",
+        ],
         run: scaling::cores,
     },
     Part {
