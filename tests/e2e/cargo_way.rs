@@ -10,13 +10,13 @@ use crate::manual::{page, session};
 use crate::support::{Finished, Scratch, finish, repository};
 
 /// A project that was just made from a template.
-struct Project<'a> {
+pub struct Project<'a> {
     scratch: &'a Scratch,
     name: &'a str,
 }
 
 impl<'a> Project<'a> {
-    fn new(scratch: &'a Scratch, template: &'a str) -> Self {
+    pub fn new(scratch: &'a Scratch, template: &'a str) -> Self {
         finish(&mut scratch.pipesmith(&["new", template, "--template", template]), "").succeeded();
         Self { scratch, name: template }
     }
@@ -31,7 +31,7 @@ impl<'a> Project<'a> {
     }
 
     /// The dev profile goes the same way as release, in a fraction of the time.
-    fn shell(&self, line: &str) -> Command {
+    pub fn shell(&self, line: &str) -> Command {
         let mut shell = self.scratch.shell(&line.replace(" --release", ""));
         shell.current_dir(self.scratch.path(self.name)).env_remove("RUSTFLAGS");
         shell.env("CARGO_PROFILE_DEV_DEBUG", "false");
@@ -43,6 +43,10 @@ impl<'a> Project<'a> {
         let blocks = page::blocks(&self.scratch.path(self.name).join("README.md"));
         let shown = blocks.iter().find(|block| block.language() == "console").unwrap();
         assert!(session::run(shown, |line| self.shell(line)) > 0);
+        self.passes_its_tests();
+    }
+
+    pub fn passes_its_tests(&self) {
         let tested = finish(&mut self.shell("cargo test"), "").succeeded();
         assert!(tested.lines().any(|line| line.starts_with("test ") && line.ends_with("... ok")), "{tested}");
     }

@@ -4,6 +4,7 @@ mod delivery;
 mod mysql;
 mod postgres;
 mod server;
+mod template;
 
 use std::io::{BufRead, BufReader, Write};
 use std::process::{Command, Stdio};
