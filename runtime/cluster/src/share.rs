@@ -106,7 +106,7 @@ impl Share<'_, '_> {
                 let coordinator = Arc::new(Coordinator::new(1, false, Vec::new(), Stop::default()));
                 let own = Arc::clone(&coordinator);
                 let work = move || run_task(setting, task, &own);
-                let thread = pipesmith_host::thread_builder("task").spawn_scoped(self.scope, work)?;
+                let thread = pipesmith_host::spawn_scoped(self.scope, "task", work)?;
                 self.running.insert(index, Running { coordinator, thread });
             }
         }

@@ -12,8 +12,9 @@ pub mod setting;
 pub mod stop;
 pub mod text;
 
+use std::io;
 use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, JoinHandle};
+use std::thread::{self, JoinHandle, Scope, ScopedJoinHandle};
 
 use pipesmith_core::{Result, error, limits};
 use rustix::process::{Resource, getrlimit};
@@ -47,12 +48,20 @@ pub fn spawn<T: Send + 'static>(
     name: &str,
     work: impl FnOnce() -> T + Send + 'static,
 ) -> Result<JoinHandle<T>> {
-    let inherited = owner::current();
-    let work = move || owner::within(inherited, work);
-    thread_builder(name).spawn(work).map_err(|cause| error!("cannot start a thread: {cause}"))
+    let started = thread_builder(name).spawn(owner::inherited_by(work));
+    started.map_err(|cause| error!("cannot start a thread: {cause}"))
 }
 
-/// What [`spawn`] starts threads with, for those who need a scoped one.
+/// As [`spawn`], for a thread that borrows.
+pub fn spawn_scoped<'scope, T: Send + 'scope>(
+    scope: &'scope Scope<'scope, '_>,
+    name: &str,
+    work: impl FnOnce() -> T + Send + 'scope,
+) -> io::Result<ScopedJoinHandle<'scope, T>> {
+    thread_builder(name).spawn_scoped(scope, owner::inherited_by(work))
+}
+
+/// What [`spawn`] starts threads with. A thread that is started from this alone has no [`owner`].
 pub fn thread_builder(name: &str) -> thread::Builder {
     thread::Builder::new().name(name.to_owned()).stack_size(stack_bytes())
 }

@@ -10,10 +10,16 @@ pub fn current() -> Option<Site> {
     OWNER.get()
 }
 
-/// Threads that `work` starts with [`crate::spawn`] have the same owner.
+/// Threads that `work` starts with [`crate::spawn`] or [`crate::spawn_scoped`] have the same owner.
 pub fn within<T>(owner: Option<Site>, work: impl FnOnce() -> T) -> T {
     let outer = OWNER.replace(owner);
     let result = work();
     OWNER.set(outer);
     result
+}
+
+/// `work`, which has this thread's owner wherever it runs.
+pub(crate) fn inherited_by<T>(work: impl FnOnce() -> T) -> impl FnOnce() -> T {
+    let owner = current();
+    move || within(owner, work)
 }

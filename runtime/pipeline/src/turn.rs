@@ -10,7 +10,7 @@ use std::sync::Mutex;
 use std::thread::{self, Scope};
 
 use pipesmith_core::{Message, Result};
-use pipesmith_host::{lock, owner, thread_builder};
+use pipesmith_host::{lock, spawn_scoped};
 
 /// Threads start and end with their source, so a shorter one is better served by the stage's own.
 const CHUNKS_BEFORE_TURNS: usize = 8;
@@ -92,8 +92,7 @@ impl Readers<'_> {
 
     /// A thread that can't be had leaves more turns to the others.
     fn add_reader<'scope>(&'scope self, scope: &'scope Scope<'scope, '_>) {
-        let owner = owner::current();
-        _ = thread_builder("reader").spawn_scoped(scope, move || owner::within(owner, || self.read(scope)));
+        _ = spawn_scoped(scope, "reader", move || self.read(scope));
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::{panic, thread};
 
-use pipesmith_host::thread_builder;
+use pipesmith_host::spawn_scoped;
 use pipesmith_pipeline::reply;
 
 /// The most threads that one batch takes, however large it is.
@@ -28,7 +28,7 @@ pub(crate) fn map<T: Sync, R: Send>(items: &[T], threads: usize, work: impl Fn(&
         // A thread that can't be had leaves more turns to the others.
         let spawn = |_| {
             let replies = reply::current();
-            thread_builder("overlap").spawn_scoped(scope, move || reply::within(replies, take_turns)).ok()
+            spawn_scoped(scope, "overlap", move || reply::within(replies, take_turns)).ok()
         };
         let helpers: Vec<_> = (1..threads).map_while(spawn).collect();
         let mut results = take_turns();

@@ -57,7 +57,7 @@ impl Coordinator {
             let _stop_on_return = self.stop_on_drop();
             let mut threads = Vec::new();
             for worker in workers {
-                threads.push(pipesmith_host::thread_builder("service").spawn_scoped(scope, || {
+                threads.push(pipesmith_host::spawn_scoped(scope, "service", || {
                     let _stop_on_return = self.stop_on_drop();
                     worker()
                 })?);
@@ -128,4 +128,27 @@ pub fn join_all<'scope>(
     outcomes
         .map(|outcome| outcome.unwrap_or_else(|_| Err(error!("the engine panicked"))))
         .fold(Ok(()), Result::and)
+}
+
+#[cfg(test)]
+mod tests {
+    use pipesmith_core::{Error, Site};
+    use pipesmith_host::owner;
+    use pipesmith_metrics::{Connection, Meter, Role};
+
+    use super::*;
+
+    #[test]
+    fn an_outage_that_a_worker_meets_is_the_brokers() {
+        let broker = Site { name: "broker", label: "", path: "met by a worker" };
+        let meter = Meter::at(Role::Broker, broker);
+        let worker = || {
+            Connection::of_owner().down(&Error::new("refused"));
+            Ok(())
+        };
+        let coordinator = Coordinator::new(1, false, Vec::new(), Stop::default());
+        let run = || coordinator.run_all([worker].into_iter(), Duration::from_secs(60), || Ok(()));
+        owner::within(Some(broker), run).unwrap();
+        assert!(!meter.is_connected());
+    }
 }

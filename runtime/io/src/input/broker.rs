@@ -22,7 +22,7 @@ impl Input for Broker {
         std::thread::scope(|scope| {
             for input in &mut self.0 {
                 let read = || input.run(to, context).unwrap_or_else(|cause| context.fail(cause));
-                if let Err(cause) = pipesmith_host::thread_builder("input").spawn_scoped(scope, read) {
+                if let Err(cause) = pipesmith_host::spawn_scoped(scope, "input", read) {
                     context.fail(error!("cannot start a thread: {cause}"));
                 }
             }

@@ -12,7 +12,7 @@ use std::{fs, thread};
 
 use pipesmith_core::{Message, Result, Site, error};
 use pipesmith_host::stop::Stop;
-use pipesmith_host::{log_error, log_info, log_warn, thread_builder};
+use pipesmith_host::{log_error, log_info, log_warn, spawn_scoped};
 use pipesmith_io::scanner::{Scanner, scan};
 use pipesmith_pipeline::retry::replaying;
 use pipesmith_pipeline::{Cache, Context, Input, Sink};
@@ -126,7 +126,7 @@ impl Server {
             // The scope waits for its threads, so an error must stop them.
             while stop.wait_readable(&self.socket).inspect_err(|_| stop.request())? {
                 let started = self.socket.accept().and_then(|(connection, _)| {
-                    thread_builder("connection").spawn_scoped(scope, move || {
+                    spawn_scoped(scope, "connection", move || {
                         if let Err(cause) = self.read(connection, stop, deliver) {
                             log_error!("a connection is dropped: {cause}");
                         }
