@@ -3,5 +3,5 @@
 mod copying;
 mod nats_client;
 mod reading;
-mod rig;
+pub mod rig;
 mod writing;

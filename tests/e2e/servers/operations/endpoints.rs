@@ -1,10 +1,9 @@
-//! `/metrics`, `/ready` and the other endpoints.
+//! `/metrics` and the other endpoints.
 
 use std::process::Command;
 
 use super::{Served, built, open_shop};
-use crate::servers::support::{free_port, start_server};
-use crate::support::{eventually, finish};
+use crate::support::finish;
 
 /// As Benthos 4.60.0 counts them for the same config.
 const BENTHOS_COUNTS: &str = r#"buffer_received{label="",path="root.buffer"} 7
@@ -78,18 +77,4 @@ fn a_dataflow_tells_of_lag_state_late_records_and_dead_letters() {
         processor_error{label="price_order",path="root.services.charge.steps.0"} 1
         output_sent{label="reviews",path="root.services.notify.sinks"} 1"#,
     ));
-}
-
-#[test]
-fn it_is_not_ready_until_an_idle_output_has_connected() {
-    let (scratch, port) = (built(include_str!("redis.yaml"), "http"), free_port());
-    let served = Served::start(&scratch, &format!("--http 127.0.0.1:0 -e REDIS_PORT={port}"));
-    eventually("it says why it isn't ready", || {
-        let answer = served.ask("/ready", &[]);
-        assert_eq!(answer.status, 503);
-        answer.body.contains("refused")
-    });
-    let mut redis = scratch.command("redis-server", &["--bind", "127.0.0.1", "--port", &port.to_string()]);
-    let _redis = start_server(&scratch, "redis.log", &mut redis, port);
-    eventually("it is ready", || served.ask("/ready", &[]).status == 200);
 }

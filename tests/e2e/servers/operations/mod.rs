@@ -3,6 +3,9 @@
 mod browser;
 mod endpoints;
 mod page;
+mod readiness;
+
+use std::process::Command;
 
 use crate::support::{Running, Scratch, eventually, finish};
 
@@ -26,7 +29,11 @@ fn built(config: &str, parts: &str) -> Scratch {
 impl Served {
     fn start(scratch: &Scratch, flags: &str) -> Self {
         let flags: Vec<_> = flags.split(' ').collect();
-        let mut process = scratch.start_writing_to(&mut scratch.built(&flags), "log");
+        Self::by(scratch, &mut scratch.built(&flags))
+    }
+
+    fn by(scratch: &Scratch, command: &mut Command) -> Self {
+        let mut process = scratch.start_writing_to(command, "log");
         let mut url = None;
         eventually("it listens", || {
             let log = scratch.read("log");
@@ -40,7 +47,7 @@ impl Served {
     }
 
     fn ask(&self, path: &str, options: &[&str]) -> Answer {
-        let mut curl = std::process::Command::new("curl");
+        let mut curl = Command::new("curl");
         curl.args(["--silent", "--show-error", "--noproxy", "*", "--write-out", "%{http_code}"])
             .args(options);
         let mut body = finish(curl.arg(format!("{}{path}", self.url)), "").succeeded();
