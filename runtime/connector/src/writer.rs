@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pipesmith_core::{Error, Message, Result};
 use pipesmith_pipeline::reply::Replies;
-use pipesmith_pipeline::{Ack, Cause, Monitor, Output, chunk};
+use pipesmith_pipeline::{Ack, Cause, Monitor, Output, chunk, handover};
 
 /// How much may wait for a free writer, beyond one chunk.
 const MAX_QUEUED_BYTES: usize = 8 << 20;
@@ -110,6 +110,7 @@ impl Output for InFlight {
 
 impl Shared {
     fn work(&self) {
+        handover::this_thread_makes_room();
         loop {
             let mut queue = self.queue.wait_until(|queue| queue.closed || !queue.writes.is_empty());
             let Some((messages, ack)) = queue.writes.pop_front() else { return };

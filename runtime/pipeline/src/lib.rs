@@ -7,6 +7,7 @@ pub mod ack;
 mod backoff;
 pub mod chunk;
 mod context;
+pub mod handover;
 pub mod input;
 pub mod metered;
 mod monitor;

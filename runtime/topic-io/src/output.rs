@@ -4,7 +4,7 @@ use std::sync::mpsc::{self, Receiver, SendError, SyncSender};
 
 use pipesmith_bloblang::Interpolation;
 use pipesmith_core::{Arena, Message, Result, Site, error};
-use pipesmith_pipeline::{Ack, Cause, Output, chunk};
+use pipesmith_pipeline::{Ack, Cause, Output, chunk, handover};
 use pipesmith_topics::{Appends, Headers, Record, Store, TopicId, Transaction, now_millis};
 
 const QUEUED_CHUNKS: usize = 16;
@@ -52,6 +52,7 @@ struct Writer {
 
 impl Writer {
     fn run(&mut self, chunks: &Receiver<(Vec<Message>, Ack)>) {
+        handover::this_thread_makes_room();
         while let Ok(first) = chunks.recv() {
             let mut group = Vec::new();
             for (messages, ack) in [first].into_iter().chain(chunks.try_iter().take(QUEUED_CHUNKS)) {

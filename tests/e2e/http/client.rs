@@ -48,6 +48,7 @@ fn answer(request: &Request, elsewhere: &str, meeting: &Barrier) -> String {
         ("/flaky" | "/sink", 0) => response(500, "", ""),
         ("/flaky", 1) => response(429, "", ""),
         ("/broken?key=sesame", _) => response(503, "", "no\nluck"),
+        ("/refusing", _) => response(500, "", ""),
         ("/missing", _) => response(404, "", ""),
         ("/conflict", _) => response(409, "", "known"),
         ("/here", _) => response(307, "Location: echo\r\n", ""),
@@ -77,6 +78,7 @@ fn requests_are_made_retried_and_answered_as_their_fields_say() {
     requests_overlap_and_keep_their_order(&client, &secure);
     certificates_are_verified(&client, &secure);
     the_output_replays_only_what_can_succeed(&client, &secure);
+    a_busy_resource_can_follow_itself(&client, &secure);
 }
 
 fn statuses_decide_on_retries(client: &Client, secure: &Server) {
@@ -149,6 +151,17 @@ fn the_output_replays_only_what_can_succeed(client: &Client, secure: &Server) {
     assert_eq!(again.header("X-Id"), Some("7"));
     let log = client.run(&[json!({"via": "output", "path": "/split", "x-id": "1\n2"})], secure).failed();
     assert!(log.contains("the header `x-id` holds a line break"), "{log}");
+}
+
+/// The messages make several chunks, so the resource's queue is full when the first comes back to it.
+fn a_busy_resource_can_follow_itself(client: &Client, secure: &Server) {
+    let bodies = Vec::from_iter((0..40).map(|number| format!("{number:020000}")));
+    for (via, path) in [("fallback", "/refusing"), ("sequence", "/twice")] {
+        let messages =
+            Vec::from_iter(bodies.iter().map(|body| json!({"via": via, "path": path, "body": body})));
+        assert!(contents(&client.ask(&messages, secure)) == bodies, "the {via} lost or reordered some");
+        assert_eq!(client.peer.requests_to(path).len(), 2 * bodies.len());
+    }
 }
 
 fn contents(answers: &[Value]) -> Vec<String> {

@@ -56,4 +56,15 @@ output:
             metadata: {include_prefixes: [x-]}
             multipart:
               - {content_disposition: 'form-data; name="first"', body: '${! this.0 }'}
+      - check: '@via == "fallback"'
+        output:
+          fallback: [resource: queued, resource: queued, stdout: {}]
+      - check: '@via == "sequence"'
+        output:
+          broker:
+            pattern: fan_out_sequential
+            outputs: [resource: queued, resource: queued, stdout: {}]
       - output: {stdout: {}}
+output_resources:
+  - label: queued
+    http_client: {url: "${PEER}${! @path }", timeout: 3m, retries: 0, max_in_flight: 1}

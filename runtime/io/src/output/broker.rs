@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use pipesmith_core::{Message, Result, Site, bail};
 use pipesmith_host::owner;
 use pipesmith_pipeline::ack::{causes, number_origins};
+use pipesmith_pipeline::handover::Handover;
 use pipesmith_pipeline::output::close_all;
 use pipesmith_pipeline::retry::{self, retrying};
 use pipesmith_pipeline::{Ack, Output, Sink, chunk};
@@ -42,7 +43,8 @@ pub fn build(settings: Settings, site: Site) -> Result<Box<dyn Output>> {
         [only] => Arc::clone(only),
         _ => {
             let unsettled = outputs.iter().map(|_| AtomicUsize::new(0)).collect();
-            Arc::new(Broker { pattern, outputs, interleaved, dealt: AtomicUsize::new(0), unsettled })
+            let (dealt, handover) = Default::default();
+            Arc::new(Broker { pattern, outputs, interleaved, dealt, unsettled, handover })
         }
     };
     Ok(Box::new(owner::within(Some(site), || batching.before(sink))?))
@@ -56,6 +58,8 @@ struct Broker {
     dealt: AtomicUsize,
     /// How many chunks each output is still at, for `greedy`.
     unsettled: Arc<[AtomicUsize]>,
+    /// From each output of a sequence to the next.
+    handover: Handover,
 }
 
 impl Broker {
@@ -68,7 +72,8 @@ impl Broker {
                 );
             }
             Pattern::Sequential | Pattern::SequentialFailFast => {
-                in_sequence(Arc::clone(&self.outputs), 0, messages, ack)
+                self.handover.wait_for_room();
+                in_sequence(Arc::clone(&self.outputs), self.handover.clone(), 0, messages, ack);
             }
             Pattern::RoundRobin => {
                 let mut hands = vec![Vec::new(); self.outputs.len()];
@@ -93,12 +98,13 @@ impl Broker {
 }
 
 /// Gives each output what the one before it has written.
-fn in_sequence(outputs: Arc<[Sink]>, index: usize, messages: Vec<Message>, ack: Ack) {
+fn in_sequence(outputs: Arc<[Sink]>, handover: Handover, index: usize, messages: Vec<Message>, ack: Ack) {
     let Some(output) = outputs.get(index).filter(|_| !messages.is_empty()).cloned() else {
         return ack.done();
     };
     let mut copies = messages.clone();
     number_origins(&mut copies);
+    let onward = handover.clone();
     let next = Ack::new(ack.trail.clone(), move |refusals| {
         let batches: Vec<u32> = messages.iter().map(|message| message.batch).collect();
         let mut written = Vec::with_capacity(messages.len());
@@ -108,9 +114,9 @@ fn in_sequence(outputs: Arc<[Sink]>, index: usize, messages: Vec<Message>, ack: 
                 None => written.push(message),
             }
         }
-        in_sequence(outputs, index + 1, written, ack);
+        in_sequence(outputs, onward, index + 1, written, ack);
     });
-    output.write(copies, next);
+    if index == 0 { output.write(copies, next) } else { handover.write(&output, copies, next) }
 }
 
 impl Output for Broker {

@@ -3,23 +3,35 @@
 use std::sync::Arc;
 
 use pipesmith_core::{Message, Result, Site, Value, error};
+use pipesmith_pipeline::handover::Handover;
 use pipesmith_pipeline::output::close_all;
 use pipesmith_pipeline::{Ack, Output, Sink};
 
 pub fn build(outputs: Vec<Box<dyn Output>>, _: Site) -> Result<Box<dyn Output>> {
-    let tiers =
-        outputs.into_iter().rev().reduce(|next, first| Box::new(Fallback { first, next: next.into() }));
-    tiers.ok_or_else(|| error!("a fallback needs at least one output"))
+    let (handover, count) = (Handover::default(), outputs.len());
+    let mut outputs = outputs.into_iter().rev();
+    let last = outputs.next().ok_or_else(|| error!("a fallback needs at least one output"))?;
+    Ok((1..).zip(outputs).fold(last, |next, (from_end, first)| {
+        let is_entrance = from_end + 1 == count;
+        Box::new(Fallback { first, next: next.into(), handover: handover.clone(), is_entrance })
+    }))
 }
 
 struct Fallback {
     first: Box<dyn Output>,
     next: Sink,
+    /// One for all the tiers, which keeps the order between the later ones.
+    handover: Handover,
+    /// The later tiers are written by the handover's own thread, which can't wait for itself.
+    is_entrance: bool,
 }
 
 impl Output for Fallback {
     fn write(&self, mut messages: Vec<Message>, ack: Ack) {
-        let next = Arc::clone(&self.next);
+        if self.is_entrance {
+            self.handover.wait_for_room();
+        }
+        let (next, handover) = (Arc::clone(&self.next), self.handover.clone());
         let ack = ack.intercept(&mut messages, move |refused, ack| {
             let mut fallen = Vec::new();
             for (mut message, cause) in refused {
@@ -30,7 +42,7 @@ impl Output for Fallback {
                 message.metadata.set(b"fallback_error", Value::str(&error.to_string()));
                 fallen.push(message);
             }
-            if fallen.is_empty() { ack.done() } else { next.write(fallen, ack) }
+            if fallen.is_empty() { ack.done() } else { handover.write(&next, fallen, ack) }
         });
         self.first.write(messages, ack);
     }

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use pipesmith_core::{Result, error};
 use pipesmith_host::lock;
-use pipesmith_pipeline::Cause;
+use pipesmith_pipeline::{Cause, handover};
 use rdkafka::config::RDKafkaLogLevel;
 use rdkafka::error::{KafkaError, RDKafkaErrorCode as Code};
 use rdkafka::message::{DeliveryResult, OwnedMessage};
@@ -47,6 +47,7 @@ pub fn send(producer: &Producer, record: BaseRecord<[u8], [u8], Box<Receipt>>) {
 
 /// Serves delivery reports until the producer is closed.
 pub fn serve(producer: &Producer, config: &Config) {
+    handover::this_thread_makes_room();
     let (deliveries, mut alone) = (producer.context(), None);
     while !deliveries.closed.load(Ordering::Relaxed) {
         producer.poll(POLL_INTERVAL);

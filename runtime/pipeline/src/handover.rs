@@ -1,0 +1,116 @@
+//! Passes what one output has settled to the next, as a `fallback` or a sequence does.
+//!
+//! The next may be the same resource, or one that is handing over to this one. A thread that makes room
+//! in an output must therefore never wait for room, so another thread writes in its place.
+
+use std::cell::Cell;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::thread::{self, ThreadId};
+use std::time::Duration;
+
+use pipesmith_core::Message;
+
+use crate::{Ack, Cause, Monitor, Sink};
+
+/// New chunks are held back while more than this many wait for the next output.
+const MAX_WAITING: usize = 2;
+/// How long the thread outlives its last write.
+const LINGER: Duration = Duration::from_secs(1);
+
+thread_local!(static MAKES_ROOM: Cell<bool> = const { Cell::new(false) });
+
+/// Called by an output's own thread, if writes to that output may wait for it.
+pub fn this_thread_makes_room() {
+    MAKES_ROOM.set(true);
+}
+
+#[derive(Clone, Default)]
+pub struct Handover(Arc<Monitor<Waiting>>);
+
+#[derive(Default)]
+struct Waiting {
+    writes: VecDeque<(Sink, Vec<Message>, Ack)>,
+    writer: Option<ThreadId>,
+}
+
+impl Handover {
+    /// Bounds what waits. It comes before each write to the first output.
+    pub fn wait_for_room(&self) {
+        drop(self.0.wait_until(|waiting| waiting.writes.len() <= MAX_WAITING));
+    }
+
+    /// Writes at once where this thread may wait, and otherwise soon, in the order of the calls.
+    pub fn write(&self, to: &Sink, messages: Vec<Message>, ack: Ack) {
+        if !MAKES_ROOM.get() || self.0.lock().writer == Some(thread::current().id()) {
+            return to.write(messages, ack);
+        }
+        let mut waiting = self.0.lock();
+        if waiting.writer.is_none() {
+            let handover = self.clone();
+            match pipesmith_host::spawn("handover", move || handover.write_waiting()) {
+                Ok(writer) => waiting.writer = Some(writer.thread().id()),
+                Err(cause) => {
+                    drop(waiting);
+                    return ack.refuse_all(&messages, &Cause::Permanent(cause));
+                }
+            }
+        }
+        waiting.writes.push_back((Arc::clone(to), messages, ack));
+        self.0.notify();
+    }
+
+    fn write_waiting(&self) {
+        // Whoever waits for room here may hold an output that contains this one.
+        this_thread_makes_room();
+        loop {
+            let mut waiting = self.0.lock();
+            if waiting.writes.is_empty() {
+                waiting = self.0.wait(waiting, LINGER);
+            }
+            let Some((to, messages, ack)) = waiting.writes.pop_front() else {
+                waiting.writer = None;
+                return;
+            };
+            drop(waiting);
+            self.0.notify();
+            to.write(messages, ack);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Mutex;
+    use std::sync::mpsc::{self, SyncSender};
+
+    use pipesmith_core::Bytes;
+
+    use super::*;
+    use crate::{Output, Trail};
+
+    /// Each write waits until its message is taken.
+    struct Full(Mutex<SyncSender<Bytes>>);
+
+    impl Output for Full {
+        fn write(&self, messages: Vec<Message>, ack: Ack) {
+            self.0.lock().unwrap().send(messages[0].content().clone()).unwrap();
+            ack.done();
+        }
+    }
+
+    #[test]
+    fn a_thread_that_makes_room_never_waits_and_its_order_is_kept() {
+        let (send, taken) = mpsc::sync_channel(0);
+        let (handover, full): (_, Sink) = (Handover::default(), Arc::new(Full(Mutex::new(send))));
+        let contents = ["a", "b", "c", "d", "e"];
+        let hand_over = || {
+            this_thread_makes_room();
+            for content in contents {
+                handover.write(&full, vec![Message::new(content)], Ack::new(Trail::default(), drop));
+            }
+        };
+        thread::scope(|scope| _ = scope.spawn(hand_over));
+        assert_eq!(Vec::from_iter(taken.iter().take(contents.len())), contents);
+    }
+}
