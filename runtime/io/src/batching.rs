@@ -11,7 +11,9 @@ use pipesmith_host::{log_error, owner};
 use pipesmith_metrics::{Detail, Measure, Meter, Role};
 use pipesmith_pipeline::ack::{causes, number_origins};
 use pipesmith_pipeline::output::forward;
-use pipesmith_pipeline::{Ack, Context, Input, Monitor, Output, Processors, Sink, Trail, chunk};
+use pipesmith_pipeline::{
+    Ack, Context, Input, Monitor, Output, Processors, Sink, Trail, back_pressure, chunk,
+};
 
 /// A batch ends here whatever its policy says.
 const MAX_BATCH_BYTES: usize = 256 << 20;
@@ -177,8 +179,10 @@ impl Settling {
 
     /// Gives up the shares. Waiting for another thread that is at it holds a writer back from a slow next output.
     fn catch_up(&self) {
-        let this_thread = thread::current().id();
-        drop(self.0.wait_until(|shares| shares.settler.is_none_or(|settler| settler == this_thread)));
+        let settler = self.0.lock().settler;
+        if let Some(other) = settler {
+            back_pressure::wait_for(other, || drop(self.0.wait_until(|shares| shares.settler != settler)));
+        }
         self.catch_up_without_waiting();
     }
 
@@ -414,7 +418,11 @@ mod tests {
     }
 
     fn in_sequence(outputs: Vec<Box<dyn Output>>) -> Box<dyn Output> {
-        let (pattern, batching) = (Pattern::Sequential, Policy::default());
+        brokered(Pattern::Sequential, outputs)
+    }
+
+    fn brokered(pattern: Pattern, outputs: Vec<Box<dyn Output>>) -> Box<dyn Output> {
+        let batching = Policy::default();
         broker::build(broker::Settings { pattern, outputs, batching, interleaved: false }, Site::default())
             .unwrap()
     }
@@ -479,6 +487,17 @@ mod tests {
         let output = Arc::new(Noting::default());
         write_all(in_sequence(named_twice(hurried(output.clone()))), vec![0; 5000]);
         assert_eq!(output.seen.lock().unwrap().len(), 10_000);
+    }
+
+    #[test]
+    fn two_sequences_may_name_batching_outputs_in_opposite_orders() {
+        let output = Arc::new(Noting::default());
+        let [a, b] = [(); 2].map(|()| hurried(output.clone()));
+        let named = |shared: &Sink| resource::build(Arc::clone(shared), Site::default()).unwrap();
+        let sequences = [[&a, &b], [&b, &a]].map(|order| in_sequence(order.map(named).into()));
+        let either = brokered(Pattern::RoundRobin, sequences.into());
+        write_all(either, vec![0; 20_000]);
+        assert_eq!(output.seen.lock().unwrap().len(), 40_000);
     }
 
     #[test]

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use pipesmith_core::Message;
 
-use crate::{Ack, Cause, Monitor, Sink};
+use crate::{Ack, Cause, Monitor, Sink, back_pressure};
 
 /// New chunks are held back while more than this many wait for the next output.
 const MAX_WAITING: usize = 2;
@@ -35,9 +35,14 @@ struct Waiting {
 }
 
 impl Handover {
-    /// Bounds what waits. It comes before each write to the first output.
+    /// Bounds what waits. It comes before each write whose outcome may be handed over.
     pub fn wait_for_room(&self) {
-        drop(self.0.wait_until(|waiting| waiting.writes.len() <= MAX_WAITING));
+        let has_room = |waiting: &Waiting| waiting.writes.len() <= MAX_WAITING;
+        let waiting = self.0.lock();
+        let Some(writer) = waiting.writer.filter(|_| !has_room(&waiting)) else { return };
+        drop(waiting);
+        let got_on = |waiting: &Waiting| has_room(waiting) || waiting.writer != Some(writer);
+        back_pressure::wait_for(writer, || drop(self.0.wait_until(got_on)));
     }
 
     /// Writes at once where this thread may wait, and otherwise soon, in the order of the calls.

@@ -4,6 +4,7 @@
 //! the way (processors, batching, retries, buffers) is an output that wraps the next one.
 
 pub mod ack;
+pub mod back_pressure;
 mod backoff;
 pub mod chunk;
 mod context;

@@ -8,13 +8,12 @@ use pipesmith_pipeline::output::close_all;
 use pipesmith_pipeline::{Ack, Output, Sink};
 
 pub fn build(outputs: Vec<Box<dyn Output>>, _: Site) -> Result<Box<dyn Output>> {
-    let (handover, count) = (Handover::default(), outputs.len());
-    let mut outputs = outputs.into_iter().rev();
-    let last = outputs.next().ok_or_else(|| error!("a fallback needs at least one output"))?;
-    Ok((1..).zip(outputs).fold(last, |next, (from_end, first)| {
-        let is_entrance = from_end + 1 == count;
-        Box::new(Fallback { first, next: next.into(), handover: handover.clone(), is_entrance })
-    }))
+    let handover = Handover::default();
+    let tiers = outputs
+        .into_iter()
+        .rev()
+        .reduce(|next, first| Box::new(Fallback { first, next: next.into(), handover: handover.clone() }));
+    tiers.ok_or_else(|| error!("a fallback needs at least one output"))
 }
 
 struct Fallback {
@@ -22,15 +21,11 @@ struct Fallback {
     next: Sink,
     /// One for all the tiers, which keeps the order between the later ones.
     handover: Handover,
-    /// The later tiers are written by the handover's own thread, which can't wait for itself.
-    is_entrance: bool,
 }
 
 impl Output for Fallback {
     fn write(&self, mut messages: Vec<Message>, ack: Ack) {
-        if self.is_entrance {
-            self.handover.wait_for_room();
-        }
+        self.handover.wait_for_room();
         let (next, handover) = (Arc::clone(&self.next), self.handover.clone());
         let ack = ack.intercept(&mut messages, move |refused, ack| {
             let mut fallen = Vec::new();
