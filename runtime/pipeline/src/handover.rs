@@ -32,6 +32,18 @@ pub struct Handover(Arc<Monitor<Waiting>>);
 struct Waiting {
     writes: VecDeque<(Sink, Vec<Message>, Ack)>,
     writer: Option<ThreadId>,
+    is_writing: bool,
+}
+
+impl Waiting {
+    /// Whether this thread may wait for `to`, and would overtake nothing.
+    fn allows_writing_now(&self, to: &Sink) -> bool {
+        if self.writer.is_some_and(|writer| writer == thread::current().id()) {
+            self.writes.iter().all(|(other, ..)| !Arc::ptr_eq(other, to))
+        } else {
+            !MAKES_ROOM.get() && self.writes.is_empty() && !self.is_writing
+        }
+    }
 }
 
 impl Handover {
@@ -45,12 +57,13 @@ impl Handover {
         back_pressure::wait_for(writer, || drop(self.0.wait_until(got_on)));
     }
 
-    /// Writes at once where this thread may wait, and otherwise soon, in the order of the calls.
+    /// Writes now or soon. Each output is written in the order of the calls.
     pub fn write(&self, to: &Sink, messages: Vec<Message>, ack: Ack) {
-        if !MAKES_ROOM.get() || self.0.lock().writer == Some(thread::current().id()) {
+        let mut waiting = self.0.lock();
+        if waiting.allows_writing_now(to) {
+            drop(waiting);
             return to.write(messages, ack);
         }
-        let mut waiting = self.0.lock();
         if waiting.writer.is_none() {
             let handover = self.clone();
             match pipesmith_host::spawn("handover", move || handover.write_waiting()) {
@@ -70,6 +83,7 @@ impl Handover {
         this_thread_makes_room();
         loop {
             let mut waiting = self.0.lock();
+            waiting.is_writing = false;
             if waiting.writes.is_empty() {
                 waiting = self.0.wait(waiting, LINGER);
             }
@@ -77,6 +91,7 @@ impl Handover {
                 waiting.writer = None;
                 return;
             };
+            waiting.is_writing = true;
             drop(waiting);
             self.0.notify();
             to.write(messages, ack);
@@ -105,17 +120,17 @@ mod tests {
     }
 
     #[test]
-    fn a_thread_that_makes_room_never_waits_and_its_order_is_kept() {
+    fn a_thread_that_makes_room_never_waits_and_no_other_overtakes_it() {
         let (send, taken) = mpsc::sync_channel(0);
         let (handover, full): (_, Sink) = (Handover::default(), Arc::new(Full(Mutex::new(send))));
-        let contents = ["a", "b", "c", "d", "e"];
-        let hand_over = || {
+        let write =
+            |content| handover.write(&full, vec![Message::new(content)], Ack::new(Trail::default(), drop));
+        let making_room = || {
             this_thread_makes_room();
-            for content in contents {
-                handover.write(&full, vec![Message::new(content)], Ack::new(Trail::default(), drop));
-            }
+            ["a", "b", "c", "d"].into_iter().for_each(write);
         };
-        thread::scope(|scope| _ = scope.spawn(hand_over));
-        assert_eq!(Vec::from_iter(taken.iter().take(contents.len())), contents);
+        thread::scope(|scope| _ = scope.spawn(making_room));
+        write("e");
+        assert_eq!(Vec::from_iter(taken.iter().take(5)), ["a", "b", "c", "d", "e"]);
     }
 }

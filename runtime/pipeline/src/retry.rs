@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::thread::ThreadId;
 use std::time::{Duration, Instant};
 
 use pipesmith_core::{Error, Message, Result};
 use pipesmith_host::log_error;
 
-use crate::{Ack, Backoff, Cause, Delays, Monitor, Output, Sink, Turn, chunk};
+use crate::{Ack, Backoff, Cause, Delays, Monitor, Output, Sink, Turn, back_pressure, chunk};
 
 const LOG_INTERVAL: Duration = Duration::from_secs(1);
 
@@ -68,7 +69,7 @@ struct Backlog {
     arrivals: u64,
     /// Of those that wait, and of the one being sent.
     bytes: usize,
-    has_thread: bool,
+    sender: Option<ThreadId>,
     last_logged: Option<Instant>,
 }
 
@@ -85,11 +86,11 @@ impl Output for Retry {
     }
 
     fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
-        let Shared { to, policy, backlog } = &*self.0;
+        let Shared { to, policy, .. } = &*self.0;
         if !to.may_ask_again() && !ack.trail.refuses_flagged {
             return to.write_in_turn(messages, ack, turn);
         }
-        drop(backlog.wait_until(|backlog| backlog.bytes <= policy.max_backlog_bytes));
+        self.0.wait_for_room();
         self.0.send(Attempt { messages, ack, retries: 0, delays: policy.backoff.delays() }, turn);
     }
 
@@ -108,6 +109,14 @@ impl Output for Retry {
 }
 
 impl Shared {
+    fn wait_for_room(&self) {
+        let has_room = |backlog: &Backlog| backlog.bytes <= self.policy.max_backlog_bytes;
+        let backlog = self.backlog.lock();
+        let Some(sender) = backlog.sender.filter(|_| !has_room(&backlog)) else { return };
+        drop(backlog);
+        back_pressure::wait_for(sender, || drop(self.backlog.wait_until(has_room)));
+    }
+
     fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt, turn: Turn) {
         let shared = Arc::clone(self);
         let ack =
@@ -153,13 +162,15 @@ impl Shared {
                 attempt.retries
             );
         }
-        if !backlog.has_thread {
+        if backlog.sender.is_none() {
             let shared = Arc::clone(&self);
-            if let Err(error) = pipesmith_host::spawn("retries", move || shared.send_backlog()) {
-                drop(backlog);
-                return attempt.ack.refuse_all(&attempt.messages, &Cause::Permanent(error));
+            match pipesmith_host::spawn("retries", move || shared.send_backlog()) {
+                Ok(sender) => backlog.sender = Some(sender.thread().id()),
+                Err(error) => {
+                    drop(backlog);
+                    return attempt.ack.refuse_all(&attempt.messages, &Cause::Permanent(error));
+                }
             }
-            backlog.has_thread = true;
         }
         backlog.bytes += chunk::weight(&attempt.messages);
         backlog.arrivals += 1;
@@ -184,6 +195,6 @@ impl Shared {
             backlog.bytes -= bytes;
             self.backlog.notify();
         }
-        backlog.has_thread = false;
+        backlog.sender = None;
     }
 }
