@@ -114,7 +114,8 @@ impl Shared {
         let backlog = self.backlog.lock();
         let Some(sender) = backlog.sender.filter(|_| !has_room(&backlog)) else { return };
         drop(backlog);
-        back_pressure::wait_for(sender, || drop(self.backlog.wait_until(has_room)));
+        let got_on = |backlog: &Backlog| has_room(backlog) || backlog.sender != Some(sender);
+        back_pressure::wait_for(sender, || drop(self.backlog.wait_until(got_on)));
     }
 
     fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt, turn: Turn) {

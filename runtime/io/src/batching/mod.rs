@@ -1,8 +1,8 @@
 //! Batching policies, for every input, output and buffer that has one.
 
-use std::collections::VecDeque;
+mod outbox;
+
 use std::sync::{Arc, MutexGuard};
-use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use pipesmith_bloblang::Mapping;
@@ -11,9 +11,9 @@ use pipesmith_host::{log_error, owner};
 use pipesmith_metrics::{Detail, Measure, Meter, Role};
 use pipesmith_pipeline::ack::{causes, number_origins};
 use pipesmith_pipeline::output::forward;
-use pipesmith_pipeline::{
-    Ack, Context, Input, Monitor, Output, Processors, Sink, Trail, back_pressure, chunk,
-};
+use pipesmith_pipeline::{Ack, Context, Input, Monitor, Output, Processors, Sink, Trail, chunk};
+
+use outbox::Outbox;
 
 /// A batch ends here whatever its policy says.
 const MAX_BATCH_BYTES: usize = 256 << 20;
@@ -135,9 +135,9 @@ struct Batcher {
     policy: Arc<Policy>,
     to: Sink,
     created: Created,
-    /// Locked while batches are passed on, which keeps them in order.
     state: Monitor<State>,
-    settling: Settling,
+    /// Finished batches go in while the state is locked, which keeps them in order.
+    outbox: Outbox<Held>,
 }
 
 #[derive(Default)]
@@ -158,55 +158,10 @@ struct Held {
     acks: Vec<(usize, Ack)>,
 }
 
-/// Keeps chunks from being settled while a batcher's state is locked, since a `fallback` or a sequence
-/// that hears of one may write to the same batcher again.
-#[derive(Default)]
-struct Settling(Monitor<Shares>);
-
-#[derive(Default)]
-struct Shares {
-    /// One in each chunk that was passed on, oldest first.
-    kept: VecDeque<Ack>,
-    /// The thread that is giving them up. There is one at a time, so that the next output keeps the order.
-    settler: Option<ThreadId>,
-}
-
-impl Settling {
-    /// Another thread may give the share up at once, so the caller must have no other share left.
-    fn keep(&self, share: Ack) {
-        self.0.lock().kept.push_back(share);
-    }
-
-    /// Gives up the shares. Waiting for another thread that is at it holds a writer back from a slow next output.
-    fn catch_up(&self) {
-        let settler = self.0.lock().settler;
-        if let Some(other) = settler {
-            back_pressure::wait_for(other, || drop(self.0.wait_until(|shares| shares.settler != settler)));
-        }
-        self.catch_up_without_waiting();
-    }
-
-    /// Leaves the shares to whoever is giving them up already, which may be a caller on this thread.
-    fn catch_up_without_waiting(&self) {
-        let mut shares = self.0.lock();
-        if shares.settler.is_some() {
-            return;
-        }
-        shares.settler = Some(thread::current().id());
-        while let Some(share) = shares.kept.pop_front() {
-            drop(shares);
-            share.done();
-            shares = self.0.lock();
-        }
-        shares.settler = None;
-        self.0.notify();
-    }
-}
-
 impl Batcher {
     fn start(policy: Arc<Policy>, to: Sink, created: Created) -> Result<Arc<Self>> {
         let batcher =
-            Arc::new(Self { policy, to, created, state: Monitor::default(), settling: Settling::default() });
+            Arc::new(Self { policy, to, created, state: Monitor::default(), outbox: Outbox::default() });
         if let Some(period) = batcher.policy.period() {
             let batcher = Arc::clone(&batcher);
             pipesmith_host::spawn("batching", move || batcher.flush_every(period))?;
@@ -240,9 +195,14 @@ impl Batcher {
 
     fn flush(&self, mut state: MutexGuard<State>) {
         state.end_batch();
-        self.release(std::mem::take(&mut state.held));
+        let held = std::mem::take(&mut state.held);
+        self.pass_on(held, state);
+    }
+
+    fn pass_on(&self, finished: Held, state: MutexGuard<State>) {
+        self.outbox.put(finished);
         drop(state);
-        self.settling.catch_up();
+        self.outbox.empty(|held| self.release(held));
     }
 
     /// Passes finished batches on as one chunk, whose refusals go back to the chunks that they came in.
@@ -267,8 +227,7 @@ impl Batcher {
             }
             acks.into_iter().for_each(|(_, ack)| ack.done());
         });
-        forward(&*self.to, self.process(messages), ack.share());
-        self.settling.keep(ack);
+        forward(&*self.to, self.process(messages), ack);
     }
 
     /// Whatever the processors make of a batch is one batch.
@@ -322,17 +281,10 @@ impl Output for Batcher {
             let acks = if messages.is_empty() { Vec::new() } else { vec![(0, ack.share())] };
             std::mem::replace(&mut state.held, Held { messages, acks })
         });
-        let is_retry = ack.trail.replayed;
-        // Before the release, so that it is never the last share.
+        // While the state is locked, so that it is never the last share.
         ack.done();
-        let Some(finished) = finished else { return };
-        self.release(finished);
-        drop(locked);
-        if is_retry {
-            // The thread that is settling may itself be waiting for this retry to be sent.
-            self.settling.catch_up_without_waiting();
-        } else {
-            self.settling.catch_up();
+        if let Some(finished) = finished {
+            self.pass_on(finished, locked);
         }
     }
 

@@ -1,9 +1,10 @@
 //! What ends a batch, and outputs that are written again by whoever hears of their outcome.
 
 use std::sync::{Mutex, mpsc};
+use std::thread;
 
 use pipesmith_core::Error;
-use pipesmith_pipeline::{Cause, retry};
+use pipesmith_pipeline::{Cause, handover, retry};
 
 use super::*;
 use crate::output::broker::{self, Pattern};
@@ -31,6 +32,26 @@ impl Output for Noting {
             seen.push(message.content()[0]);
         }
         ack.done();
+    }
+}
+
+/// Settles on a thread of its own, as a network's output does.
+struct Remote(mpsc::SyncSender<Ack>);
+
+impl Remote {
+    fn start() -> Self {
+        let (send, received) = mpsc::sync_channel(1);
+        thread::spawn(move || {
+            handover::this_thread_makes_room();
+            received.into_iter().for_each(Ack::done);
+        });
+        Self(send)
+    }
+}
+
+impl Output for Remote {
+    fn write(&self, _: Vec<Message>, ack: Ack) {
+        self.0.send(ack).unwrap();
     }
 }
 
@@ -145,6 +166,18 @@ fn two_sequences_may_name_batching_outputs_in_opposite_orders() {
     let either = brokered(Pattern::RoundRobin, sequences.into());
     write_all(either, vec![0; 20_000]);
     assert_eq!(output.seen.lock().unwrap().len(), 40_000);
+}
+
+#[test]
+fn a_batching_sequence_may_name_the_output_that_came_before_it() {
+    let firsts: [fn() -> Sink; 2] = [|| Arc::new(Noting::default()), || Arc::new(Remote::start())];
+    for first in firsts {
+        let output = Arc::new(Noting::default());
+        let [before, within] = named_twice(hurried(output.clone())).try_into().ok().unwrap();
+        let inner = hurried(in_sequence(vec![Box::new(first()), within]).into());
+        write_all(in_sequence(vec![before, Box::new(inner)]), vec![0; 10_000]);
+        assert_eq!(output.seen.lock().unwrap().len(), 20_000);
+    }
 }
 
 #[test]
