@@ -26,10 +26,21 @@ impl<T> Queue<T> {
         Self { max_bytes, state: Monitor::default() }
     }
 
+    pub fn has_room_for(&self, bytes: usize) -> bool {
+        self.fits(bytes, &self.state.lock())
+    }
+
+    fn fits(&self, bytes: usize, state: &State<T>) -> bool {
+        state.items.is_empty() || state.bytes + bytes <= self.max_bytes
+    }
+
+    pub fn wait_until_at_most(&self, bytes: usize) {
+        drop(self.state.wait_until(|state| state.bytes <= bytes));
+    }
+
     /// Waits for room, which an empty queue has for anything. A closed queue gives the item back.
     pub fn push(&self, item: T, bytes: usize) -> Result<(), T> {
-        let has_room = |state: &State<T>| state.items.is_empty() || state.bytes + bytes <= self.max_bytes;
-        let mut state = self.state.wait_until(|state| state.closed || has_room(state));
+        let mut state = self.state.wait_until(|state| state.closed || self.fits(bytes, state));
         if state.closed {
             return Err(item);
         }

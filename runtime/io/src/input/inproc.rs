@@ -5,22 +5,24 @@ use std::sync::Arc;
 use pipesmith_core::{Result, Site};
 use pipesmith_pipeline::{Context, Input, Sink};
 
+use super::branch::Branch;
 use crate::pipe::{self, Pipe};
 
 pub fn build(name: String, _: Site) -> Result<Box<dyn Input>> {
-    let pipe = pipe::named(&name);
-    pipe.reopen();
+    let pipe = pipe::named(name);
+    pipe.open();
     Ok(Box::new(Inproc(pipe)))
 }
 
-struct Inproc(Pipe);
+struct Inproc(Arc<Pipe>);
 
 impl Input for Inproc {
     fn run(&mut self, to: &Sink, context: &Context) -> Result<()> {
-        self.0.reopen();
+        Branch::of_this_thread().never_hold_back();
+        self.0.open();
         let pipe = Arc::clone(&self.0);
         context.stop().on_request(move || pipe.close());
-        while let Some((messages, mut ack)) = self.0.pop() {
+        for (messages, mut ack) in self.0.read() {
             // Here it starts a new way through the stream.
             (ack.trail.replayed, ack.trail.refuses_flagged) = (false, false);
             to.write(messages, ack);

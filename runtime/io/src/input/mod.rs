@@ -1,6 +1,7 @@
 //! Inputs.
 
 pub mod batched;
+mod branch;
 pub mod broker;
 pub mod csv;
 pub mod file;
