@@ -9,11 +9,11 @@ use std::sync::{Arc, Mutex, Once};
 
 use pipesmith_core::Message;
 use pipesmith_host::{lock, log_warn};
-use pipesmith_pipeline::{Ack, chunk};
+use pipesmith_pipeline::{Ack, Context, chunk};
 
 use crate::queue::Queue;
 
-/// Other inputs wait while a pipe holds more.
+/// Other inputs wait while a pipe holds more, unless the buffer has room for the rest.
 pub(crate) const BUSY_BYTES: usize = 16 << 20;
 /// The writer waits too. It takes a loop that multiplies its messages, a buffer, or a reader that is yet to start.
 const MAX_BYTES: usize = 512 << 20;
@@ -75,7 +75,16 @@ impl Pipe {
         self.has_reader.load(SeqCst)
     }
 
-    pub fn wait_while_busy(&self) {
-        self.queue.wait_until_at_most(BUSY_BYTES);
+    pub fn is_busy(&self, context: &Context) -> bool {
+        self.queue.bytes() > busy_bytes(context)
     }
+
+    pub fn wait_while_busy(&self, context: &Context) {
+        self.queue.wait_until_at_most(|| busy_bytes(context));
+    }
+}
+
+/// What has moved from the buffer into a pipe still counts against the buffer's limit.
+fn busy_bytes(context: &Context) -> usize {
+    BUSY_BYTES.saturating_add(context.room_in_buffer())
 }

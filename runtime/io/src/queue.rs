@@ -34,8 +34,13 @@ impl<T> Queue<T> {
         state.items.is_empty() || state.bytes + bytes <= self.max_bytes
     }
 
-    pub fn wait_until_at_most(&self, bytes: usize) {
-        drop(self.state.wait_until(|state| state.bytes <= bytes));
+    pub fn bytes(&self) -> usize {
+        self.state.lock().bytes
+    }
+
+    /// `most` is asked again whenever the queue changes.
+    pub fn wait_until_at_most(&self, most: impl Fn() -> usize) {
+        drop(self.state.wait_until(|state| state.bytes <= most()));
     }
 
     /// Waits for room, which an empty queue has for anything. A closed queue gives the item back.

@@ -1,6 +1,6 @@
 //! What the inputs of one run share.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use pipesmith_core::{Error, Message, Result};
 use pipesmith_host::log_error;
@@ -19,6 +19,7 @@ pub struct Context {
 struct Run {
     stop: Stop,
     threads: usize,
+    room_in_buffer: OnceLock<Box<dyn Fn() -> usize + Send + Sync>>,
     state: Monitor<State>,
 }
 
@@ -31,7 +32,9 @@ struct State {
 impl Context {
     pub fn new(threads: usize) -> Self {
         let stop = Stop::default();
-        Self { stop: stop.clone(), run: Arc::new(Run { stop, threads, state: Monitor::default() }) }
+        let run =
+            Run { stop: stop.clone(), threads, room_in_buffer: OnceLock::new(), state: Monitor::default() };
+        Self { stop, run: Arc::new(run) }
     }
 
     /// Requested when the input should stop reading.
@@ -47,6 +50,16 @@ impl Context {
     /// How many threads processors may keep busy.
     pub fn threads(&self) -> usize {
         self.run.threads
+    }
+
+    /// How many more bytes the run's buffer would take.
+    pub fn room_in_buffer(&self) -> usize {
+        self.run.room_in_buffer.get().map_or(0, |room| room())
+    }
+
+    /// Called by the run's one buffer. `room` must not wait for an output.
+    pub fn measure_buffer_with(&self, room: impl Fn() -> usize + Send + Sync + 'static) {
+        self.run.room_in_buffer.get_or_init(|| Box::new(room));
     }
 
     /// Ends the run with this cause, once what was read is finished. The first cause is kept.

@@ -191,16 +191,16 @@ impl Batcher {
         state.finished = true;
         self.state.notify();
         self.flush(state);
+        self.outbox.wait_until_idle();
     }
 
     fn flush(&self, mut state: MutexGuard<State>) {
         state.end_batch();
-        let held = std::mem::take(&mut state.held);
-        self.pass_on(held, state);
+        self.outbox.put(std::mem::take(&mut state.held));
+        self.pass_on(state);
     }
 
-    fn pass_on(&self, finished: Held, state: MutexGuard<State>) {
-        self.outbox.put(finished);
+    fn pass_on(&self, state: MutexGuard<State>) {
         drop(state);
         self.outbox.empty(|held| self.release(held));
     }
@@ -281,11 +281,13 @@ impl Output for Batcher {
             let acks = if messages.is_empty() { Vec::new() } else { vec![(0, ack.share())] };
             std::mem::replace(&mut state.held, Held { messages, acks })
         });
-        // While the state is locked, so that it is never the last share.
+        // Before any other thread can release the chunk, so that it is never the last share.
         ack.done();
         if let Some(finished) = finished {
-            self.pass_on(finished, locked);
+            self.outbox.put(finished);
         }
+        // Even with nothing finished, or the next batch would grow for as long as the output is held up.
+        self.pass_on(locked);
     }
 
     fn may_ask_again(&self) -> bool {

@@ -34,6 +34,9 @@ impl<T> Outbox<T> {
             let wait = || drop(self.0.wait_until(|state| state.times_emptied != before));
             return back_pressure::wait_for(carrier, wait);
         }
+        if state.items.is_empty() {
+            return;
+        }
         state.carrier = Some(thread::current().id());
         while let Some(item) = state.items.pop_front() {
             drop(state);
@@ -43,5 +46,10 @@ impl<T> Outbox<T> {
         state.carrier = None;
         state.times_emptied += 1;
         self.0.notify();
+    }
+
+    /// For a thread that the carrier can't be waiting for.
+    pub fn wait_until_idle(&self) {
+        drop(self.0.wait_until(|state| state.carrier.is_none()));
     }
 }

@@ -118,6 +118,36 @@ fn a_batch_is_counted_by_what_ended_it_but_not_at_the_end_of_input() {
     assert_eq!(created("timed", timed, one_until_settled), [0, 0, 1, 0]);
 }
 
+/// Each write tells that it has begun, and lasts until it is let go.
+struct HeldUp(mpsc::Sender<()>, Mutex<mpsc::Receiver<()>>);
+
+impl Output for HeldUp {
+    fn write(&self, _: Vec<Message>, ack: Ack) {
+        _ = self.0.send(());
+        _ = self.1.lock().unwrap().recv();
+        ack.done();
+    }
+}
+
+#[test]
+fn a_batch_does_not_grow_while_the_period_before_it_is_held_up() {
+    let ((begin, begun), (let_go, held_up)) = (mpsc::channel(), mpsc::channel());
+    let policy = Policy { period: Some(Duration::from_millis(1)), ..Policy::default() };
+    let output = policy.before(Arc::new(HeldUp(begin, Mutex::new(held_up)))).unwrap();
+    let write = || output.write(vec![Message::new("a")], Ack::new(Trail::default(), drop));
+    thread::scope(|scope| {
+        scope.spawn(write);
+        begun.recv_timeout(PATIENCE).unwrap();
+        let next = scope.spawn(write);
+        // Time for it to return, if it wrongly can.
+        thread::sleep(Duration::from_millis(50));
+        let has_returned = next.is_finished();
+        drop(let_go);
+        assert!(!has_returned);
+    });
+    output.drain();
+}
+
 #[test]
 fn a_fallback_may_name_one_batching_output_twice() {
     let output = Arc::new(Noting { refuses_after: Some(0), ..Noting::default() });

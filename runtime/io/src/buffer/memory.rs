@@ -44,6 +44,8 @@ impl Buffer for Unconnected {
             if enabled { Policy { count, byte_size, period, check, processors } } else { Policy::default() };
         let to = owner::within(Some(site), || policy.before(to))?;
         let (to, queue) = (replaying(&to, true), Arc::new(Queue::new(limit)));
+        let measured = Arc::clone(&queue);
+        context.measure_buffer_with(move || limit.saturating_sub(measured.bytes()));
         let (sink, source, context) = (Arc::clone(&to), Arc::clone(&queue), context.clone());
         let reader = pipesmith_host::spawn("buffer", move || {
             while let Some(messages) = source.pop() {

@@ -71,6 +71,8 @@ struct Plan {
 
 impl Buffer for Plan {
     fn connect(self: Box<Self>, to: Sink, context: &Context) -> Result<Sink> {
+        // Its state can't be asked, being locked while a window is written.
+        context.measure_buffer_with(|| MAX_BYTES);
         let (to, context) = (replaying(&to, true), context.clone());
         let windows = Arc::new(Windows { plan: *self, to, context, state: Monitor::default() });
         let clock = Arc::clone(&windows);

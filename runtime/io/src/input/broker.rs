@@ -23,8 +23,9 @@ impl Input for Broker {
         let branch = Branch::of_this_thread();
         std::thread::scope(|scope| {
             for input in &mut self.0 {
-                let read =
-                    || input.run(&branch.fork(to), context).unwrap_or_else(|cause| context.fail(cause));
+                let read = || {
+                    input.run(&branch.fork(to, context), context).unwrap_or_else(|cause| context.fail(cause))
+                };
                 if let Err(cause) = pipesmith_host::spawn_scoped(scope, "input", read) {
                     context.fail(error!("cannot start a thread: {cause}"));
                 }

@@ -10,6 +10,8 @@ use pipesmith_host::stop::Stop;
 use pipesmith_host::{lock, log_error};
 use pipesmith_pipeline::{Ack, Cause, Context, Input, Output, Sink, chunk};
 
+use super::branch;
+
 /// Keeps an input that ends at once from spinning.
 const PAUSE_AFTER_EMPTY_RUN: Duration = Duration::from_millis(100);
 
@@ -69,7 +71,11 @@ impl Gate {
     fn stop_when_idle(&self, timeout: Duration) {
         let mut left = timeout;
         while !left.is_zero() && self.stop.sleep(left) {
-            left = timeout.saturating_sub(lock(&self.state).last_message.elapsed());
+            left = if branch::is_any_held_back() {
+                timeout
+            } else {
+                timeout.saturating_sub(lock(&self.state).last_message.elapsed())
+            };
         }
         self.stop.request();
     }
