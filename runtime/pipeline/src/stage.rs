@@ -90,7 +90,9 @@ impl Stage {
         let shared = &self.0;
         let alone = shared.threads == 1;
         let bytes = if alone { 0 } else { chunk::weight(&messages) };
-        let mut progress = shared.wait_until(|progress| shared.has_room(progress));
+        // A caller that helps submits nothing meanwhile, so more jobs must be waiting.
+        let depth = if shared.callers_help { 2 * JOBS_PER_THREAD } else { JOBS_PER_THREAD };
+        let mut progress = shared.wait_until(|progress| shared.has_room(progress, depth));
         let job = progress.admit(messages, bytes, ack);
         if alone || (progress.jobs() == 1 && !shared.waits && bytes < HAND_OFF_BYTES) {
             drop(progress);
@@ -137,8 +139,9 @@ impl Output for Stage {
             return self.write(messages, ack);
         }
         // Several sources may each have readers, and together they keep to the stage's threads.
-        let may_start =
-            |progress: &Progress| shared.has_room(progress) && progress.unfinished() < shared.threads;
+        let may_start = |progress: &Progress| {
+            shared.has_room(progress, JOBS_PER_THREAD) && progress.unfinished() < shared.threads
+        };
         let job = shared.wait_until(may_start).admit(messages, bytes, ack);
         turn.pass();
         shared.run(job);
@@ -167,10 +170,8 @@ impl Drop for Stage {
 }
 
 impl Shared {
-    fn has_room(&self, progress: &Progress) -> bool {
-        // A caller that helps submits nothing meanwhile, so more jobs must be waiting.
-        let depth = if self.callers_help { 2 * JOBS_PER_THREAD } else { JOBS_PER_THREAD };
-        let max_jobs = if self.threads == 1 { 1 } else { self.threads * depth };
+    fn has_room(&self, progress: &Progress, jobs_per_thread: usize) -> bool {
+        let max_jobs = if self.threads == 1 { 1 } else { self.threads * jobs_per_thread };
         progress.jobs() < max_jobs && progress.bytes < MAX_BYTES
     }
 

@@ -107,7 +107,7 @@ mod tests {
 
     use super::*;
     use crate::stage::Stage;
-    use crate::{Ack, Batch, Context, Output, Processor, Processors};
+    use crate::{Ack, Batch, Context, Monitor, Output, Processor, Processors};
 
     const CHUNKS: usize = 200;
     /// Enough for a stage to pass the turn.
@@ -207,6 +207,36 @@ mod tests {
             }
         });
         assert_eq!(*lock(&seen.0), [0, 1, 2]);
+    }
+
+    const HELD_UP: usize = CHUNKS / 2;
+
+    /// Holds up one chunk, and tells the highest number that was processed meanwhile.
+    struct Overtaken(Monitor<usize>, mpsc::Sender<usize>);
+
+    impl Processor for Overtaken {
+        fn process(&self, batch: Batch, out: &mut Vec<Batch>) {
+            if number(&batch[0]) == HELD_UP {
+                drop(self.0.wait_until(|highest| *highest >= HELD_UP + 3));
+                // Time for the other reader to go on, if it wrongly can.
+                thread::sleep(Duration::from_millis(20));
+                self.1.send(*self.0.lock()).unwrap();
+            } else {
+                let mut highest = self.0.lock();
+                *highest = number(&batch[0]).max(*highest);
+                self.0.notify();
+            }
+            out.push(batch);
+        }
+    }
+
+    #[test]
+    fn readers_keep_to_two_chunks_for_each_thread_while_one_is_held_up() {
+        let (seen, (tell, told)) = (Arc::new(Seen::default()), mpsc::channel());
+        let processors = Processors::new(vec![Box::new(Overtaken(Monitor::default(), tell))]);
+        read(2, &Stage::new(Arc::new(processors), 2, seen.clone()));
+        assert_eq!(told.recv().unwrap(), HELD_UP + 3);
+        assert_in_order(&seen);
     }
 
     #[test]
