@@ -7,6 +7,8 @@ use std::thread::{self, ThreadId};
 
 use pipesmith_host::lock;
 
+use crate::Monitor;
+
 /// Each waiting thread, and the one that it waits for.
 static WAITS: Mutex<Vec<(ThreadId, ThreadId)>> = Mutex::new(Vec::new());
 
@@ -21,6 +23,17 @@ pub fn wait_for(other: ThreadId, wait: impl FnOnce()) {
     drop(waits);
     wait();
     lock(&WAITS).retain(|wait| wait.0 != this_thread);
+}
+
+/// Waits, as [`wait_for`] does, until a queue has room or the thread that was emptying it has left.
+pub(crate) fn wait_for_room<T>(
+    queue: &Monitor<T>,
+    emptied_by: impl Fn(&T) -> Option<ThreadId>,
+    has_room: impl Fn(&T) -> bool,
+) {
+    let awaited = |state: &T| emptied_by(state).filter(|_| !has_room(state));
+    let Some(other) = awaited(&queue.lock()) else { return };
+    wait_for(other, || drop(queue.wait_until(|state| awaited(state) != Some(other))));
 }
 
 #[cfg(test)]

@@ -50,11 +50,7 @@ impl Handover {
     /// Bounds what waits. It comes before each write whose outcome may be handed over.
     pub fn wait_for_room(&self) {
         let has_room = |waiting: &Waiting| waiting.writes.len() <= MAX_WAITING;
-        let waiting = self.0.lock();
-        let Some(writer) = waiting.writer.filter(|_| !has_room(&waiting)) else { return };
-        drop(waiting);
-        let got_on = |waiting: &Waiting| has_room(waiting) || waiting.writer != Some(writer);
-        back_pressure::wait_for(writer, || drop(self.0.wait_until(got_on)));
+        back_pressure::wait_for_room(&self.0, |waiting| waiting.writer, has_room);
     }
 
     /// Writes now or soon. Each output is written in the order of the calls.

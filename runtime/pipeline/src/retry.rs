@@ -86,11 +86,12 @@ impl Output for Retry {
     }
 
     fn write_in_turn(&self, messages: Vec<Message>, ack: Ack, turn: Turn) {
-        let Shared { to, policy, .. } = &*self.0;
+        let Shared { to, policy, backlog } = &*self.0;
         if !to.may_ask_again() && !ack.trail.refuses_flagged {
             return to.write_in_turn(messages, ack, turn);
         }
-        self.0.wait_for_room();
+        let has_room = |backlog: &Backlog| backlog.bytes <= policy.max_backlog_bytes;
+        back_pressure::wait_for_room(backlog, |backlog| backlog.sender, has_room);
         self.0.send(Attempt { messages, ack, retries: 0, delays: policy.backoff.delays() }, turn);
     }
 
@@ -109,15 +110,6 @@ impl Output for Retry {
 }
 
 impl Shared {
-    fn wait_for_room(&self) {
-        let has_room = |backlog: &Backlog| backlog.bytes <= self.policy.max_backlog_bytes;
-        let backlog = self.backlog.lock();
-        let Some(sender) = backlog.sender.filter(|_| !has_room(&backlog)) else { return };
-        drop(backlog);
-        let got_on = |backlog: &Backlog| has_room(backlog) || backlog.sender != Some(sender);
-        back_pressure::wait_for(sender, || drop(self.backlog.wait_until(got_on)));
-    }
-
     fn send(self: &Arc<Self>, Attempt { mut messages, ack, retries, delays }: Attempt, turn: Turn) {
         let shared = Arc::clone(self);
         let ack =
